@@ -1,10 +1,112 @@
-import { buildSync } from "esbuild";
+/**
+ * Usage: build.ts [library] [command] [pack] [--out FOLDER] [--release]
+ * With no target, builds them all. `--release` clears old output first and adds type declarations, which are slow.
+ */
+import { execFileSync } from "node:child_process";
+import { mkdir, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import path from "node:path";
+import { parseArgs } from "node:util";
+import * as esbuild from "esbuild";
 
-buildSync({
-  entryPoints: ["index.ts"],
-  outfile: "dist/index.js",
-  bundle: true,
-  packages: "external",
-  platform: "node",
-  target: "node20",
-});
+const ROOT = path.resolve(__dirname, "..");
+
+interface Target {
+  readonly folder: string;
+  /** Source files by the name of their output. */
+  readonly entryPoints: Record<string, string>;
+  readonly options?: esbuild.BuildOptions;
+}
+
+const TARGETS = {
+  library: { folder: "dist", entryPoints: { index: "index.ts" }, options: { packages: "external", splitting: false } },
+  command: { folder: "dist", entryPoints: { cli: "cli/main.ts" } },
+  pack: {
+    folder: "policies/dist",
+    entryPoints: { pack: "policies/pack.ts", index: "policies/index.ts" },
+    // Pulumi's runner has loaded these already. The rest is bundled, so that the pack works beside any version of it.
+    options: { external: ["@pulumi/pulumi/runtime/rpc"] },
+  },
+} satisfies Record<string, Target>;
+
+export type TargetName = keyof typeof TARGETS;
+
+/** Builds one target below `out`. Other builds may run at the same time, and programs may be using the old files. */
+export async function build(name: TargetName, out: string = ROOT): Promise<void> {
+  const target: Target = TARGETS[name];
+  const outdir = path.resolve(out, target.folder);
+  const { outputFiles, metafile } = await esbuild.build({
+    absWorkingDir: ROOT,
+    entryPoints: target.entryPoints,
+    outdir,
+    chunkNames: "chunks/[name]-[hash]",
+    bundle: true,
+    splitting: true,
+    format: "esm",
+    platform: "node",
+    target: "node20",
+    logLevel: "error",
+    ...target.options,
+    metafile: true,
+    write: false,
+  });
+  // Chunks go first, so that no entry point ever names a file that is not there yet.
+  const isEntry = (file: esbuild.OutputFile) => Number(path.dirname(file.path) === outdir);
+  for (const file of outputFiles.toSorted((a, b) => isEntry(a) - isEntry(b))) {
+    await writeAtomically(file.path, await toCommonJs(file.text));
+  }
+  const notices = await licenceNotices(metafile);
+  if (notices) await writeAtomically(path.join(outdir, "THIRD-PARTY-NOTICES.txt"), notices);
+}
+
+/** esbuild splits code only as ES modules, but Pulumi loads a pack with `require`, and CommonJS starts sooner. */
+async function toCommonJs(module: string): Promise<string> {
+  const options = { format: "cjs", platform: "node", supported: { "dynamic-import": false } } as const;
+  return (await esbuild.transform(module, options)).code;
+}
+
+async function writeAtomically(file: string, text: string): Promise<void> {
+  const temporary = `${file}.${process.pid}.tmp`;
+  await mkdir(path.dirname(file), { recursive: true });
+  await writeFile(temporary, text, { mode: text.startsWith("#!") ? 0o755 : 0o644 });
+  await rename(temporary, file);
+}
+
+/** The licence of every package that was bundled. */
+async function licenceNotices({ inputs }: esbuild.Metafile): Promise<string> {
+  const folders = Object.keys(inputs).flatMap((input) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(input) ?? []);
+  const notices = [...new Set(folders)].sort().map(async (folder) => {
+    const read = (file: string) => readFile(path.resolve(ROOT, folder, file), "utf8");
+    const { name, version, license } = JSON.parse(await read("package.json"));
+    const files = (await readdir(path.resolve(ROOT, folder))).filter((file) => /^(licen[cs]e|notice)/i.test(file));
+    return [`${name} ${version} (${license})`, ...(await Promise.all(files.map(read)))].join("\n\n");
+  });
+  return (await Promise.all(notices)).join(`\n\n${"-".repeat(80)}\n\n`);
+}
+
+function emitDeclarations(out: string): void {
+  const tsc = require.resolve("typescript/bin/tsc");
+  const args = ["--project", "scripts/tsconfig.declarations.json", "--outDir", path.resolve(out, "dist/types")];
+  execFileSync(process.execPath, [tsc, ...args], { cwd: ROOT, stdio: "inherit" });
+}
+
+async function main(): Promise<void> {
+  const { values, positionals } = parseArgs({
+    options: { out: { type: "string", default: ROOT }, release: { type: "boolean" } },
+    allowPositionals: true,
+  });
+  const names = (positionals.length > 0 ? positionals : Object.keys(TARGETS)) as TargetName[];
+  const unknown = names.find((name) => !(name in TARGETS));
+  if (unknown) throw new Error(`There is no target "${unknown}". Choose from ${Object.keys(TARGETS).join(", ")}.`);
+  if (values.release) {
+    for (const name of names) await rm(path.resolve(values.out, TARGETS[name].folder), { recursive: true, force: true });
+    emitDeclarations(values.out);
+  }
+  await Promise.all(names.map((name) => build(name, values.out)));
+}
+
+if (require.main === module) {
+  main().catch((error: Error) => {
+    console.error(error.message);
+    process.exitCode = 1;
+  });
+}
