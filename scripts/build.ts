@@ -17,14 +17,35 @@ interface Target {
   readonly options?: esbuild.BuildOptions;
 }
 
+/** @pulumi/policy imports the whole SDK, which takes longer to load than all else, for the asset classes alone. */
+const ONLY_ASSETS: esbuild.Plugin = {
+  name: "only-assets",
+  setup(plugin) {
+    plugin.onResolve({ filter: /^@pulumi\/pulumi$/ }, ({ path }) => ({ path, namespace: "assets" }));
+    plugin.onLoad({ filter: /./, namespace: "assets" }, () => ({
+      contents: 'exports.asset = require("@pulumi/pulumi/asset");',
+    }));
+  },
+};
+
+/** secretlint imports a megabyte of cryptography on demand, to open .p12 files. It is never given one. */
+const SKIP_P12: esbuild.Plugin = {
+  name: "skip-p12",
+  setup(plugin) {
+    plugin.onResolve({ filter: /^\.\/index-[\w-]+\.js$/ }, ({ kind, importer }) =>
+      kind === "dynamic-import" && importer.includes("@secretlint") ? { external: true } : undefined,
+    );
+  },
+};
+
 const TARGETS = {
   library: { folder: "dist", entryPoints: { index: "index.ts" }, options: { packages: "external", splitting: false } },
-  command: { folder: "dist", entryPoints: { cli: "cli/main.ts" } },
+  command: { folder: "dist", entryPoints: { cli: "cli/main.ts" }, options: { plugins: [SKIP_P12] } },
   pack: {
     folder: "policies/dist",
     entryPoints: { pack: "policies/pack.ts", index: "policies/index.ts" },
     // Pulumi's runner has loaded these already. The rest is bundled, so that the pack works beside any version of it.
-    options: { external: ["@pulumi/pulumi/runtime/rpc"] },
+    options: { external: ["@pulumi/pulumi/runtime/rpc", "@pulumi/pulumi/asset"], plugins: [SKIP_P12, ONLY_ASSETS] },
   },
 } satisfies Record<string, Target>;
 
@@ -71,16 +92,21 @@ async function writeAtomically(file: string, text: string): Promise<void> {
   await rename(temporary, file);
 }
 
-/** The licence of every package that was bundled. */
+/** The licence of every package that was bundled, and the notices in its code, which may be of code that it embeds. */
 async function licenceNotices({ inputs }: esbuild.Metafile): Promise<string> {
-  const folders = Object.keys(inputs).flatMap((input) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(input) ?? []);
-  const notices = [...new Set(folders)].sort().map(async (folder) => {
-    const read = (file: string) => readFile(path.resolve(ROOT, folder, file), "utf8");
-    const { name, version, license } = JSON.parse(await read("package.json"));
+  const read = (...file: string[]) => readFile(path.resolve(ROOT, ...file), "utf8");
+  const bundled = Object.keys(inputs).filter((input) => input.includes("node_modules/"));
+  const folders = new Set(bundled.flatMap((input) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(input) ?? []));
+  const licences = [...folders].sort().map(async (folder) => {
+    const { name, version, license } = JSON.parse(await read(folder, "package.json"));
     const files = (await readdir(path.resolve(ROOT, folder))).filter((file) => /^(licen[cs]e|notice)/i.test(file));
-    return [`${name} ${version} (${license})`, ...(await Promise.all(files.map(read)))].join("\n\n");
+    const texts = await Promise.all(files.map((file) => read(folder, file)));
+    return [`${name} ${version} (${license})`, ...texts].join("\n\n");
   });
-  return (await Promise.all(notices)).join(`\n\n${"-".repeat(80)}\n\n`);
+  const sources = await Promise.all(bundled.map((input) => read(input)));
+  const comments = sources.flatMap((source) => source.match(/^\/\*[\s\S]*?\*\//gm) ?? []);
+  const notices = new Set(comments.filter((comment) => comment.includes("Copyright")));
+  return [...(await Promise.all(licences)), ...notices].join(`\n\n${"-".repeat(80)}\n\n`);
 }
 
 function emitDeclarations(out: string): void {
@@ -98,7 +124,8 @@ async function main(): Promise<void> {
   const unknown = names.find((name) => !(name in TARGETS));
   if (unknown) throw new Error(`There is no target "${unknown}". Choose from ${Object.keys(TARGETS).join(", ")}.`);
   if (values.release) {
-    for (const name of names) await rm(path.resolve(values.out, TARGETS[name].folder), { recursive: true, force: true });
+    for (const name of names)
+      await rm(path.resolve(values.out, TARGETS[name].folder), { recursive: true, force: true });
     emitDeclarations(values.out);
   }
   await Promise.all(names.map((name) => build(name, values.out)));

@@ -22,8 +22,7 @@ export async function evaluateStack(resources: readonly Resource[], config: Conf
   return findings;
 }
 
-/** One rule's problems with those of the resources that it reads. */
-export async function problemsOf(rule: Rule, resources: readonly Resource[]): Promise<StackProblem[]> {
+async function problemsOf(rule: Rule, resources: readonly Resource[]): Promise<StackProblem[]> {
   const relevant = resources.filter((resource) => rule.types.has(resource.type));
   if ("checkStack" in rule) return rule.checkStack(relevant);
   const problems: StackProblem[] = [];

@@ -1,0 +1,27 @@
+import { readParts } from "../../userdata/check";
+import type { ResourceRule } from "./support/rule";
+import { findSecrets } from "./support/secrets";
+import { judgeUserData, type Remark, USER_DATA_TYPES } from "./support/user-data";
+
+const FIX =
+  "Rotate it, and fetch it at boot from Secrets Manager or Parameter Store, or pass it through Ec2Host's `secrets`.";
+
+async function secretsIn(bytes: Uint8Array | string): Promise<Remark[]> {
+  const parts = readParts(bytes);
+  const remarks: Remark[] = [];
+  for (const { number, text } of parts) {
+    for (const { line, kind } of await findSecrets(text)) {
+      const problem = `This looks like ${kind}. Anyone who may describe the host can read user data, even if it is a Pulumi secret.`;
+      remarks.push({ ...(parts.length > 1 ? { part: { number, line } } : { line }), problem, fix: FIX });
+    }
+  }
+  return remarks;
+}
+
+export const noSecretsInUserData: ResourceRule = {
+  name: "no-secrets-in-user-data",
+  description: "User data must not hold keys, tokens or passwords.",
+  defaultLevel: "advisory",
+  types: USER_DATA_TYPES,
+  check: (resource) => judgeUserData(resource, (data) => data.once(secretsIn)),
+};

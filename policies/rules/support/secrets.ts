@@ -1,0 +1,120 @@
+import { gunzipSync } from "node:zlib";
+import type { SecretLintRuleContext, SecretLintSourceCode } from "@secretlint/types" with {
+  "resolution-mode": "import",
+};
+
+export interface Secret {
+  readonly line: number;
+  /** What it seems to be, with an article. Never its value. */
+  readonly kind: string;
+}
+
+interface Match {
+  readonly index: number;
+  readonly kind: string;
+}
+
+/** secretlint's messages quote the secret, so only their ids are used. */
+const KINDS: Readonly<Record<string, string>> = {
+  AWSAccessKeyID: "an AWS access key",
+  AWSSecretAccessKey: "an AWS secret access key",
+  PrivateKey: "a private key",
+  GITHUB_TOKEN: "a GitHub token",
+  NPM_ACCESS_TOKEN: "an npm token",
+  SLACK_TOKEN: "a Slack token",
+  IncomingWebhook: "a Slack webhook",
+  BasicAuth: "a password in a URL",
+  MongoDBConnection: "a password in a connection string",
+  MySQLConnection: "a password in a connection string",
+  PostgreSQLConnection: "a password in a connection string",
+};
+
+/** A shell variable or command, or a template's placeholder, in the part of a match before any `@host`. */
+const FILLED_AT_RUN_TIME = /^[^@]*(?:\$[\w{(]|`|\{\{)/;
+/** A word given to a name such as DB_PASSWORD. secretlint knows secrets by their format, which these lack. */
+const ASSIGNMENT =
+  /(?:passw(?:or)?d|secret|token|api_?key)["']?(?:=| = |: +)["']?([\w!#%*+^@-][\w!#%*+^@./=-]{5,255})(?=["'\s;,]|$)/gi;
+/** Names, switches and placeholders are words; nearly every password also has a digit or a symbol. */
+const PASSWORD_LIKE = /^(?=.*[a-z])(?=.*[\d!#*+^])(?![A-Z\d_]+$)/i;
+const REFERENCE = /^[a-z\d_.-]+(?:\/[a-z\d_.-]+)+$|^[%@#].*[%@#]$|^(?:[a-z]+[-_.])+[a-z]*\d{0,2}$|example|changeme/;
+/** A file in `write_files` or an `echo … | base64 -d`, on one line or wrapped. */
+const BASE64_RUN = /[A-Za-z0-9+/]{24,}(?:\r?\n *[A-Za-z0-9+/]{4,})*={0,2}/g;
+const MAX_UNPACKED_BYTES = 1 << 20;
+
+/** The lines of a text that hold a secret, in the clear or inside base64. */
+export async function findSecrets(text: string): Promise<Secret[]> {
+  const scan = await loadScanner();
+  const matches = await scan(text);
+  for (const { index, 0: run } of text.matchAll(BASE64_RUN)) {
+    const decoded = decodeText(run);
+    const [first] = decoded ? await scan(decoded) : [];
+    if (first) matches.push({ index, kind: `${first.kind}, in base64` });
+  }
+  return firstOnEachLine(text, matches);
+}
+
+function firstOnEachLine(text: string, matches: Match[]): Secret[] {
+  const secrets: Secret[] = [];
+  let line = 1;
+  let position = 0;
+  for (const { index, kind } of matches.sort((a, b) => a.index - b.index)) {
+    line += text.slice(position, index).split("\n").length - 1;
+    position = index;
+    if (secrets.at(-1)?.line !== line) secrets.push({ line, kind });
+  }
+  return secrets;
+}
+
+/** Gives nothing for binary data, such as a certificate or a public key. */
+function decodeText(base64: string): string | undefined {
+  const bytes = Buffer.from(base64, "base64");
+  if (!base64.startsWith("H4sI"))
+    return bytes.toString("utf8", 0, 16).includes("\ufffd") ? undefined : bytes.toString();
+  try {
+    return gunzipSync(bytes, { maxOutputLength: MAX_UNPACKED_BYTES }).toString();
+  } catch {
+    return undefined;
+  }
+}
+
+function assignedPasswords(text: string): Match[] {
+  return [...text.matchAll(ASSIGNMENT)]
+    .filter(({ 1: value = "" }) => PASSWORD_LIKE.test(value) && !REFERENCE.test(value))
+    .map(({ index, 0: match, 1: value = "" }) => ({
+      index: index + match.length - value.length,
+      kind: "a password or token",
+    }));
+}
+
+/** With access keys, secretlint also reports the ids of accounts, roles and users, which are no secrets. */
+function isSecret(messageId: string, match: string): boolean {
+  if (messageId === "AWSAccessKeyID") return /^A[KS]IA/.test(match);
+  return messageId !== "AWSAccountID" && !FILLED_AT_RUN_TIME.test(match);
+}
+
+let preset: Promise<
+  typeof import("@secretlint/secretlint-rule-preset-recommend", { with: { "resolution-mode": "import" }})
+>;
+
+/**
+ * Calls secretlint's scanners directly: its core keeps a profile of every run, which grows without bound over an audit.
+ */
+async function loadScanner(): Promise<(text: string) => Promise<Match[]>> {
+  preset ??= import("@secretlint/secretlint-rule-preset-recommend");
+  const scanners = (await preset).rules.filter((rule) => rule.meta.type === "scanner");
+  return async (content) => {
+    const matches: Match[] = [];
+    const context: SecretLintRuleContext = {
+      sharedOptions: {},
+      createTranslator: () => (messageId) => ({ messageId: String(messageId), message: "", data: undefined }),
+      ignore() {},
+      report({ message: { messageId }, range: [index, end] }) {
+        if (isSecret(messageId, content.slice(index, end)))
+          matches.push({ index, kind: KINDS[messageId] ?? "an API key" });
+      },
+    };
+    const source = { content } as SecretLintSourceCode;
+    await Promise.all(scanners.map((rule) => rule.create(context, { enableIDScanRule: true }).file?.(source)));
+    return [...matches, ...assignedPasswords(content)];
+  };
+}

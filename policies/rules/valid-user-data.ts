@@ -1,0 +1,24 @@
+import { checkUserData } from "../../userdata/check";
+import type { ResourceRule } from "./support/rule";
+import { type Judge, judgeUserData, USER_DATA_TYPES } from "./support/user-data";
+
+const NOT_BASE64 = {
+  problem: "This input takes base64, and the value is not base64, so the launch will fail.",
+  fix: 'Encode it, as in Buffer.from(text).toString("base64").',
+};
+
+const errorsIn: Judge = async (data, encoding) => {
+  if (encoding === "base64" && !data.isBase64) return [NOT_BASE64];
+  const findings = await data.once(checkUserData);
+  return findings.filter(
+    ({ severity, code }) => severity === "error" && (encoding !== "script" || code !== "no-header"),
+  );
+};
+
+export const validUserData: ResourceRule = {
+  name: "valid-user-data",
+  description: "User data must be something that cloud-init runs whole.",
+  defaultLevel: "mandatory",
+  types: USER_DATA_TYPES,
+  check: (resource) => judgeUserData(resource, errorsIn),
+};
