@@ -1,3 +1,4 @@
+import path from "node:path";
 import { isatty } from "node:tty";
 import { buildUserData, type Problem } from "../userdata/build";
 import { MAX_PART_BYTES } from "../userdata/build/read";
@@ -68,7 +69,12 @@ function only(vars: Vars, names: ReadonlySet<string>): Vars {
 /** The builder speaks of the component's arguments, such as `userData[1]`. Here each of them is a file. */
 function describe({ severity, argument, file, line, column, code, message }: Problem, files: PartFile[]): string {
   const withNames = (text: string) =>
-    text.replace(/userData\[(\d+)\](?: [^\s:]+(?=: \d+ bytes))?/g, (match, index) => files[index]?.name ?? match);
-  const place = [file ?? withNames(argument), line, column].filter((step) => step !== undefined).join(":");
+    files.reduce((named, { name }, index) => {
+      const part = `userData[${index}]`;
+      return named.replaceAll(`${part} ${path.basename(name)}`, part).replaceAll(part, () => name);
+    }, text);
+  const place = [file ?? withNames(argument).replace(/^userData/, "user data"), line, column]
+    .filter((step) => step !== undefined)
+    .join(":");
   return `${place}: ${severity}: ${withNames(message)}${code ? ` [${code}]` : ""}`;
 }
