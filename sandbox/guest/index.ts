@@ -7,14 +7,17 @@ export type { Guest } from "./guest";
 export type { Release } from "./image";
 export { until } from "./until";
 
-/** Runs `use` with a sandbox of its own, in which every instance boots as a real guest. Leaves nothing behind. */
-export async function withGuests<T>(release: Release, use: (sandbox: Sandbox, fleet: Fleet) => Promise<T>): Promise<T> {
+/** A sandbox in which every instance boots as a real guest. */
+export interface GuestSandbox {
+  readonly sandbox: Sandbox;
+  readonly fleet: Fleet;
+  /** Ends every process and deletes every disk. Throws if the fleet had broken. */
+  stop(): Promise<void>;
+}
+
+export async function startGuestSandbox(release: Release): Promise<GuestSandbox> {
   const image = await guestImage(release);
   const sandbox = await startSandbox();
   const fleet = new Fleet(sandbox, image);
-  try {
-    return await use(sandbox, fleet);
-  } finally {
-    await fleet.stop().finally(() => sandbox.stop());
-  }
+  return { sandbox, fleet, stop: () => fleet.stop().finally(() => sandbox.stop()) };
 }
