@@ -1,5 +1,6 @@
 import { rules } from "./rules";
 import { SETTINGS_SCHEMA } from "./rules/support/config";
+import { checkResource } from "./rules/support/evaluate";
 import { type Exemption, Exemptions } from "./rules/support/exemptions";
 import type { Problem, Resource, ResourceRule, Rule, StackRule } from "./rules/support/rule";
 
@@ -47,7 +48,7 @@ function resourceValidator(rule: ResourceRule): ResourcePolicy["validateResource
   return async (args, report) => {
     if (!rule.types.has(args.type)) return;
     const resource = toResource(args);
-    for (const problem of await rule.check(resource)) announce(rule, resource, problem, args, report);
+    for (const problem of await checkResource(rule, resource)) announce(rule, resource, problem, args, report);
   };
 }
 

@@ -1,6 +1,6 @@
 import { moveDisksFirst } from "./support/disks";
 import { Field } from "./support/field";
-import { hostTypeOf } from "./support/host-types";
+import { hostTypeOf, isPartOfEc2Host } from "./support/host-types";
 import { covers } from "./support/property-path";
 import type { Problem, Resource, ResourceRule } from "./support/rule";
 import { USER_DATA_TYPES, userDataFields } from "./support/user-data";
@@ -42,6 +42,8 @@ function checkReplacement(resource: Resource, userData: Field): Problem[] {
   }
   const flag = Field.inputsOf(resource).get("userDataReplaceOnChange");
   if (onEdit !== "flag" || flag.isTrue) return [];
+  // An import cannot set the flag, so an adopted Ec2Host ignores it and has `replaceOnChanges`, which policies cannot see.
+  if (isPartOfEc2Host(resource) && resource.options.ignoreChanges?.includes(flag.path)) return [];
   if (flag.hidden) return [flag.unchecked()];
   const message =
     `${flag.path} is not true, so an edit of ${userData.path} would only stop and start the host, and never run. ` +

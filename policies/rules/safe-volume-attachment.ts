@@ -1,5 +1,5 @@
 import { Field } from "./support/field";
-import { hostTypesWith } from "./support/host-types";
+import { hostTypesWith, isPartOfEc2Host } from "./support/host-types";
 import type { Resource, StackProblem, StackRule } from "./support/rule";
 
 const HOSTS = hostTypesWith((host) => host.single);
@@ -70,13 +70,9 @@ function checkOrder(link: Link): StackProblem[] {
 function isSafeAnyway({ attachment, host, volumes }: Link): boolean {
   const isTrue = (resource: Resource, input: string) => Field.inputsOf(resource).get(input).isTrue;
   return (
+    // Ec2Host sets the option whenever it attaches a volume, so it passes even where the option cannot be seen.
     (isPartOfEc2Host(host) && isPartOfEc2Host(attachment)) ||
     (attachment.options.deleteBeforeReplace === true && isTrue(attachment, "stopInstanceBeforeDetaching")) ||
     (volumes.length > 0 && volumes.every((volume) => isTrue(volume, "multiAttachEnabled")))
   );
-}
-
-/** Ec2Host sets the option whenever it attaches a volume, so its hosts pass even where the option cannot be seen. */
-function isPartOfEc2Host({ urn, type }: Resource): boolean {
-  return urn.includes(`ec2-host:index:Ec2Host$${type}::`);
 }

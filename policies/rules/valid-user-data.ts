@@ -3,7 +3,7 @@ import type { ResourceRule } from "./support/rule";
 import { type Judge, judgeUserData, USER_DATA_TYPES } from "./support/user-data";
 
 const NOT_BASE64 = {
-  problem: "This input takes base64, and the value is not base64, so the launch will fail.",
+  problem: "This input takes base64, and the value is not base64, so AWS will refuse it.",
   fix: 'Encode it, as in Buffer.from(text).toString("base64").',
 };
 

@@ -1,5 +1,5 @@
 import type { Config } from "./config";
-import type { Level, Problem, Resource, Rule, StackProblem } from "./rule";
+import type { Level, Problem, Resource, ResourceRule, Rule, StackProblem } from "./rule";
 
 export interface RuleFinding extends Problem {
   readonly rule: string;
@@ -27,7 +27,13 @@ async function problemsOf(rule: Rule, resources: readonly Resource[]): Promise<S
   if ("checkStack" in rule) return rule.checkStack(relevant);
   const problems: StackProblem[] = [];
   for (const resource of relevant) {
-    for (const problem of await rule.check(resource)) problems.push({ resource, ...problem });
+    for (const problem of await checkResource(rule, resource)) problems.push({ resource, ...problem });
   }
   return problems;
+}
+
+/** A hidden list or object can stand for several of the inputs that a rule reads. It is reported once. */
+export async function checkResource(rule: ResourceRule, resource: Resource): Promise<Problem[]> {
+  const problems = await rule.check(resource);
+  return problems.length < 2 ? problems : [...new Map(problems.map((problem) => [problem.message, problem])).values()];
 }

@@ -107,3 +107,8 @@ export function hostTypesWith(test: (host: HostType) => unknown): string[] {
 export function usesLaunchTemplate(resource: Resource): boolean {
   return Field.inputsOf(resource).get("launchTemplate").isSet;
 }
+
+/** Whether the resource's parent is an Ec2Host. */
+export function isPartOfEc2Host({ urn, type }: Resource): boolean {
+  return urn.includes(`ec2-host:index:Ec2Host$${type}::`);
+}

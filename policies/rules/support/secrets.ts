@@ -29,13 +29,13 @@ const KINDS: Readonly<Record<string, string>> = {
   PostgreSQLConnection: "a password in a connection string",
 };
 
-/** A shell variable or command, or a template's placeholder, in the part of a match before any `@host`. */
-const FILLED_AT_RUN_TIME = /^[^@]*(?:\$[\w{(]|`|\{\{)/;
+/** A URL whose credentials have a shell variable or command, or a template's placeholder. */
+const FILLED_AT_RUN_TIME = /^[a-z+:]+\/\/[^@\s]*(?:\$[\w{(]|`|\{\{)/i;
 /** A word given to a name such as DB_PASSWORD. secretlint knows secrets by their format, which these lack. */
 const ASSIGNMENT =
   /(?:passw(?:or)?d|secret|token|api_?key)["']?(?:=| = |: +)["']?([\w!#%*+^@-][\w!#%*+^@./=-]{5,255})(?=["'\s;,]|$)/gi;
 /** Names, switches and placeholders are words; nearly every password also has a digit or a symbol. */
-const PASSWORD_LIKE = /^(?=.*[a-z])(?=.*[\d!#*+^])(?![A-Z\d_]+$)/i;
+const PASSWORD_LIKE = /^(?=.*[A-Za-z])(?=.*[\d!#*+^])(?![A-Z\d_/]+$)/;
 const REFERENCE = /^[a-z\d_.-]+(?:\/[a-z\d_.-]+)+$|^[%@#].*[%@#]$|^(?:[a-z]+[-_.])+[a-z]*\d{0,2}$|example|changeme/;
 /** A file in `write_files` or an `echo … | base64 -d`, on one line or wrapped. */
 const BASE64_RUN = /[A-Za-z0-9+/]{24,}(?:\r?\n *[A-Za-z0-9+/]{4,})*={0,2}/g;
@@ -87,9 +87,9 @@ function assignedPasswords(text: string): Match[] {
 }
 
 /** With access keys, secretlint also reports the ids of accounts, roles and users, which are no secrets. */
-function isSecret(messageId: string, match: string): boolean {
-  if (messageId === "AWSAccessKeyID") return /^A[KS]IA/.test(match);
-  return messageId !== "AWSAccountID" && !FILLED_AT_RUN_TIME.test(match);
+function isSecret(messageId: string, fromMatch: string): boolean {
+  if (messageId === "AWSAccessKeyID") return /^A[KS]IA/.test(fromMatch);
+  return messageId !== "AWSAccountID" && !FILLED_AT_RUN_TIME.test(fromMatch);
 }
 
 let preset: Promise<
@@ -108,9 +108,8 @@ async function loadScanner(): Promise<(text: string) => Promise<Match[]>> {
       sharedOptions: {},
       createTranslator: () => (messageId) => ({ messageId: String(messageId), message: "", data: undefined }),
       ignore() {},
-      report({ message: { messageId }, range: [index, end] }) {
-        if (isSecret(messageId, content.slice(index, end)))
-          matches.push({ index, kind: KINDS[messageId] ?? "an API key" });
+      report({ message: { messageId }, range: [index] }) {
+        if (isSecret(messageId, content.slice(index))) matches.push({ index, kind: KINDS[messageId] ?? "an API key" });
       },
     };
     const source = { content } as SecretLintSourceCode;
