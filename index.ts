@@ -1,1 +1,3 @@
-export {};
+export type { LogsArgs } from "./components/agent/args";
+export type * from "./components/args";
+export { Ec2Host } from "./components/ec2-host";

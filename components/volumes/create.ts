@@ -1,0 +1,74 @@
+import * as aws from "@pulumi/aws";
+import * as pulumi from "@pulumi/pulumi";
+import { derivedFrom, type Maybe, UNKNOWN } from "../arguments/unknown";
+import type { Values } from "../arguments/values";
+import type { Host } from "../host";
+import type { Prepared } from "../prepare";
+import { type Identity, recordVolume } from "../records";
+import { mergeTags, type Tags } from "../tags";
+import { backupTag } from "./backups";
+import { performanceOf } from "./limits";
+import type { PlannedVolume } from "./plan";
+import type { WantedVolume } from "./wanted";
+
+export interface CreatedVolume {
+  readonly planned: PlannedVolume;
+  readonly id: pulumi.Output<string>;
+  readonly sizeGiB: pulumi.Output<number>;
+  /** Comes after the volume. */
+  readonly record: pulumi.Resource;
+}
+
+export function volumeTags(name: string, values: Values, volume: WantedVolume): Tags {
+  return mergeTags(values.tags, { Name: `${name}-${volume.slug}` }, volume.tags);
+}
+
+export function createVolumes(host: Host, identity: Identity, prepared: Prepared): CreatedVolume[] {
+  return prepared.plan.volumes.map((planned) => {
+    const { id, sizeGiB } = planned.volumeId
+      ? {
+          id: derivedFrom(host.args.volumes, planned.volumeId),
+          sizeGiB: pulumi.output(prepared.surroundings.external.get(planned.slug)?.sizeGiB ?? UNKNOWN),
+        }
+      : createVolume(host, identity.id, prepared, planned);
+    const record = recordVolume(host, identity, { ...planned, device: planned.deviceName }, id);
+    return { planned, id, sizeGiB, record };
+  });
+}
+
+function createVolume(
+  { name, parent, args, values }: Host,
+  hostId: Maybe<string>,
+  { surroundings, adoption }: Prepared,
+  planned: PlannedVolume,
+): Pick<CreatedVolume, "id" | "sizeGiB"> {
+  const { slug, kept, onDelete, sizeGiB, encrypted = true } = planned;
+  const tags = mergeTags(volumeTags(name, values, planned), planned.backups && backupTag(hostId, planned));
+  const volume = new aws.ebs.Volume(
+    `${name}-volume-${slug}`,
+    // Only the tags carry dependencies. On any other input, the engine could delete the volume
+    // ahead of a delete-first replacement of the subnet or the key.
+    {
+      availabilityZone: kept?.zone ?? surroundings.zone,
+      size: sizeGiB,
+      ...performanceOf(planned),
+      // An account that encrypts by default would turn false into a replacement on every run.
+      encrypted: encrypted || undefined,
+      kmsKeyId: planned.kmsKeyId,
+      snapshotId: planned.snapshotId,
+      finalSnapshot: onDelete === "snapshot" || undefined,
+      tags: derivedFrom([args.tags, args.volumes], tags),
+    },
+    {
+      parent,
+      protect: onDelete === "protect" || undefined,
+      // Protection lifts at once, while this is read from the old state: no single edit can delete the volume.
+      retainOnDelete: onDelete === "protect" || onDelete === "retain" || undefined,
+      import: adoption?.volumeIds.get(slug),
+      // A final snapshot of a large disk takes hours, and the provider would give up after ten minutes.
+      customTimeouts: onDelete === "snapshot" ? { delete: "12h" } : undefined,
+    },
+  );
+  // EC2 can report the old size for a while after a change.
+  return { id: volume.id, sizeGiB: sizeGiB ? derivedFrom(volume.id, sizeGiB) : volume.size };
+}

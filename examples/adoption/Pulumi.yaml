@@ -1,0 +1,3 @@
+name: ec2-host-adoption
+description: Takes over an instance that was made by hand or by Terraform
+runtime: nodejs

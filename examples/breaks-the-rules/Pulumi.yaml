@@ -1,0 +1,3 @@
+name: ec2-host-breaks-the-rules
+description: A plain instance that the policy pack stops three times
+runtime: nodejs

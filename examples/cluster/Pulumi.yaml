@@ -1,0 +1,3 @@
+name: ec2-host-cluster
+description: Three k3s servers that form one cluster
+runtime: nodejs

@@ -1,0 +1,4 @@
+#!/bin/bash
+set -euo pipefail
+
+echo "This host belongs to the stack ${stack}." | tee /etc/motd

@@ -1,0 +1,126 @@
+import assert from "node:assert/strict";
+import { randomBytes } from "node:crypto";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { askCloudInit } from "../../oracle/oracle";
+import { scenario, succeeded } from "../../support/engine";
+import { fixture, hardware, hostStack, PACK, script } from "./harness";
+
+const PUBLIC = join(__dirname, "../../../../shared/corpus/public");
+
+describe("user data through the engine", () => {
+  scenario("two templates reach the instance, and cloud-init lists them in order", async (sandbox) => {
+    const userData = [
+      { file: fixture("common.sh"), vars: { stage: { $later: "prod" } } },
+      { file: fixture("app.sh"), vars: { port: { $output: 8080 } } },
+    ];
+    const host = await hostStack(sandbox, { userData });
+    const update = await host.up({}, { skipPreview: false, policyPack: PACK });
+    assert.deepEqual(update.violations, []);
+    const [{ scripts }] = await askCloudInit([await host.userData()]);
+    assert.deepEqual(
+      scripts.map(({ name, body }) => [name, body]),
+      [
+        ["001-common.sh", '#!/bin/bash\necho "common in prod for ${USER}"\n'],
+        ["002-app.sh", '#!/bin/bash\necho "café 日本 on 8080"\n'],
+      ],
+    );
+
+    const saved = join(host.stack.folder, "app.sh");
+    writeFileSync(saved, `\ufeff${readFileSync(fixture("app.sh"), "utf8").replaceAll("\n", "\r\n")}`);
+    await host.isSettled({ userData: [userData[0], { ...userData[1], file: saved }] });
+  });
+
+  (existsSync(PUBLIC) ? scenario : it.skip)("five public files do too (needs ../shared)", async (sandbox) => {
+    const rows = readFileSync(`${PUBLIC}.tsv`, "utf8").split("\n");
+    const works = (name) => rows.some((row) => row.startsWith(name) && row.split("\t")[4] === "ok");
+    const text = (file) => readFileSync(file, "utf8");
+    const files = readdirSync(PUBLIC)
+      .filter(works)
+      .map((name) => join(PUBLIC, name));
+    const scripts = files.filter((file) => /^#![^\r]{200,2500}$/.test(text(file))).slice(0, 4);
+    const config = files.find(
+      (file) => /^#cloud-config\n[^\r]{200,2500}$/.test(text(file)) && /^runcmd/m.test(text(file)),
+    );
+    const host = await hostStack(sandbox, { userData: [...scripts, config].map((file) => ({ file })) });
+    await host.up();
+    const [together, alone] = await askCloudInit([await host.userData(), readFileSync(config)]);
+    const ran = together.scripts.filter(({ stage }) => stage === "user");
+    assert.deepEqual(
+      ran.map(({ body }) => body),
+      [...scripts.map(text), alone.scripts.at(-1).body],
+    );
+    assert.equal(ran.length, 5);
+    assert.deepEqual(together.config, alone.config);
+  });
+
+  scenario("every fault in the arguments is reported at once, by name, beside an unknown value", async (sandbox) => {
+    const host = await hostStack(sandbox);
+    const output = await host.refuses(
+      {
+        userData: [
+          { content: { $later: "#!/bin/sh\ntrue" } },
+          { file: fixture("tab.yml") },
+          { file: fixture("no-shebang.sh") },
+          { file: "nowhere.sh" },
+          { ...script("true"), vars: { unused: "1" } },
+          script(`# ${randomBytes(20000).toString("base64")}`),
+          { content: { $stringified: "x" } },
+          { ...script("true"), env: { TOKEN: { $secret: "hunter2-secret" } } },
+        ],
+        agent: true,
+        volumes: {
+          "/dev/sdf": { sizeGiB: 2000, type: "standard", mountPath: "/data" },
+          other: { sizeGiB: 10, iops: 9000, deviceName: "xvdf", mountPath: "/data/", sizeGb: 1 },
+        },
+      },
+      /userData\[1\] \(.*tab\.yml:4:1\): .*tab.*spaces/i,
+      /userData\[2\] \(.*no-shebang\.sh:1.*#!/,
+      /userData\[3\] \(nowhere\.sh\): There is no file/,
+      /userData\[4\]\.vars\.unused/,
+      /EC2 takes 16384.*userData\[5\]: \d+ bytes/,
+      /userData\[6\]\.content has an Output/,
+      /userData\[7\] holds a Pulumi secret/,
+      /volumes\["\/dev\/sdf"\]\.sizeGiB is 2000, but standard takes 1 to 1024/,
+      /volumes\.other\.iops is 9000, but gp3 of 10 GiB takes 3000 to 5000/,
+      /volumes\.other\.sizeGb is not an argument\. Did you mean sizeGiB\?/,
+      /have the same device/,
+      /volumes\.other\.mountPath.* is mounted there/,
+    );
+    assert.doesNotMatch(output, /hunter2|podman/);
+  });
+
+  scenario("an edit replaces the host and keeps its volumes, into gzip and out again", async (sandbox) => {
+    const host = await hostStack(sandbox, { userData: [script("echo v1")], volumes: { data: { sizeGiB: 10 } } });
+    await host.up();
+    const first = host.outputs;
+    const large = script("echo a line of twenty\n".repeat(1000));
+    for (const part of [script("echo v2"), large, script("echo v3")]) {
+      const before = host.outputs.instanceId;
+      assert.deepEqual(await host.change({ userData: [part] }), ["replace db-instance"]);
+      assert.equal((await host.instance(before)).State.Name, "terminated");
+      assert.deepEqual(await host.devices(), { "/dev/sdf": first.volumeIds.data });
+      const [{ scripts }] = await askCloudInit([await host.userData()]);
+      assert.equal(scripts[0].body, part.content);
+      if (part === large) await host.refreshesClean();
+    }
+  });
+
+  scenario("an allowed secret stays out of the diff and the plain state", async (sandbox) => {
+    const parts = (word) => [{ ...script("true"), env: { TOKEN: { $secret: "hunter2-secret" } } }, script(word)];
+    const host = await hostStack(sandbox, { userData: parts("v1"), allowSecretsInUserData: true });
+    await host.up();
+    const preview = succeeded(await host.run("preview", { userData: parts("v2") }, { args: ["--diff"] }));
+    assert.deepEqual(hardware(preview), ["replace db-instance"]);
+    assert.match(preview.output, /userData\[0\] holds a Pulumi secret.*can read/);
+    assert.doesNotMatch(preview.output + JSON.stringify(await host.stack.export()), /hunter2/);
+  });
+
+  scenario("replacing a host leaves alone another that mentions its fixed address", async (sandbox) => {
+    const host = await hostStack(sandbox, { privateIp: "10.0.1.50", userData: [script("echo v1")] });
+    host.spec = { follower: true };
+    await host.up();
+    assert.deepEqual(await host.change({ userData: [script("echo v2")] }), ["replace db-instance"]);
+    assert.equal(host.outputs.privateIp, "10.0.1.50");
+  });
+});

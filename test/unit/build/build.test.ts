@@ -1,0 +1,262 @@
+import assert from "node:assert/strict";
+import { createHash, randomBytes } from "node:crypto";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { gunzipSync } from "node:zlib";
+import fc from "fast-check";
+import { split } from "shlex";
+import { buildUserData, describeProblem } from "../../../userdata/build";
+import { toYaml, writeConfig } from "../../../userdata/build/write-yaml";
+import { readParts } from "../../../userdata/check";
+import { loadYaml } from "../../../userdata/yaml";
+import { awkwardText, awkwardValue, build, bytesOf, textOf } from "../../support/build";
+
+const SEEDED = { seed: 20270102, numRuns: 150 };
+const script = (body) => ({ content: `#!/bin/sh\n${body}\n` });
+const filenames = (mime) => Array.from(mime.matchAll(/filename="(.*)"/g), (match) => match[1]);
+const errors = async (...args) =>
+  (await build(...args)).problems.filter(({ severity }) => severity === "error").map(describeProblem);
+const configOf = (text) => loadYaml(text).value;
+
+describe("the bytes of user data, where any change replaces every host", () => {
+  const parts = [
+    { files: ["lib/common.sh", "C:\\app dir\\app.sh"], vars: { port: "80" }, env: { Z: "it's", A: "1" } },
+    { config: { runcmd: ["echo one", ["ls", "-l"]], write_files: [{ path: "/a", content: "x\n\ny\n" }] } },
+    { content: "#cloud-config\nruncmd: [echo two]\nfinal_message: café\nswap: {size: 10}" },
+    { content: "#!/usr/bin/python3\nprint('日本')\n", env: { A: "b" } },
+  ];
+  const files = { "lib/common.sh": "#!/bin/bash\nset -e", "C:\\app dir\\app.sh": "echo ${port} $A $Z\n" };
+
+  it("are pinned for a multipart message", async () => {
+    const python = `#!/bin/sh
+export A=b
+printf %s '#!/usr/bin/python3
+print('"'"'日本'"'"')
+' >"$0.run" && chmod 700 "$0.run" && "$0.run"
+status=$?
+rm -f "$0.run"
+exit $status
+`;
+    assert.equal(
+      await textOf(parts, files, { loader: "#cloud-boothook\n#!/bin/sh\n" }),
+      `Content-Type: multipart/mixed; boundary="==ec2-host=="
+MIME-Version: 1.0
+
+--==ec2-host==
+Content-Type: text/cloud-boothook; charset="utf-8"
+Content-Disposition: attachment; filename="ec2-host"
+
+#cloud-boothook
+#!/bin/sh
+
+--==ec2-host==
+Content-Type: text/x-shellscript; charset="utf-8"
+Content-Disposition: attachment; filename="001-app.sh"
+
+#!/bin/bash
+export A=1
+export Z='it'"'"'s'
+set -e
+echo 80 $A $Z
+
+--==ec2-host==
+Content-Type: text/cloud-config; charset="utf-8"
+Content-Disposition: attachment; filename="cloud-config"
+
+#cloud-config
+final_message: "caf\\u00e9"
+runcmd:
+  - "echo one"
+  -
+    - ls
+    - "-l"
+  - "echo two"
+swap:
+  size: 10
+write_files:
+  - content: |
+      x
+
+      y
+    path: /a
+
+--==ec2-host==
+Content-Type: text/x-shellscript; charset="utf-8"
+Content-Disposition: attachment; filename="then-004-inline"
+Content-Transfer-Encoding: base64
+
+${Buffer.from(python).toString("base64").replace(/.{76}/g, "$&\n")}
+--==ec2-host==--
+`,
+    );
+  });
+
+  it("are pinned for gzip", async () => {
+    const big = script(Array.from({ length: 2000 }, (_, line) => `echo line ${(line * 7919) % 1009}`).join("\n"));
+    const { userData } = await build([big]);
+    assert.equal(userData.gzipped, true);
+    assert.equal(gunzipSync(userData.bytes).toString(), big.content);
+    assert.equal(
+      createHash("sha256").update(userData.bytes).digest("hex"),
+      "6b4723aa4e9e0410ddf8cc20b3c618b9c333e6e66bff4bdbfa791858a62bb75b",
+    );
+  });
+
+  it("do not depend on CRLF, a byte order mark, the folder or the order of keys", async () => {
+    const saved = Object.entries(files).map(([name, text]) => [`/x/${name}`, `\ufeff${text.replaceAll("\n", "\r\n")}`]);
+    const [first, second, ...rest] = parts;
+    const again = [
+      { ...first, files: saved.map(([name]) => name), env: { A: "1", Z: "it's" } },
+      { config: Object.fromEntries(Object.entries(second.config).reverse()) },
+      ...rest,
+    ];
+    assert.equal(await textOf(again, Object.fromEntries(saved)), await textOf(parts, files));
+  });
+
+  it("stay plain up to the limit exactly", async () => {
+    const sized = (bytes) => [script(`#${"x".repeat(bytes - 12)}`)];
+    assert.equal((await bytesOf(sized(16384))).length, 16384);
+    assert.equal((await build(sized(16385))).userData.gzipped, true);
+  });
+});
+
+describe("parts", () => {
+  it("go out unwrapped when alone", async () => {
+    for (const content of ["#cloud-config\n# why\npackages: [git]\n", "<powershell>\necho 1\n</powershell>\n"]) {
+      assert.equal(await textOf([{ content }]), content);
+    }
+    assert.equal(await textOf([]), "");
+  });
+
+  it("are wrapped when cloud-init would take them for MIME", async () => {
+    const mail = script("echo 'MIME-Version: 1.0 é'");
+    assert.deepEqual(
+      readParts(await bytesOf([mail])).map(({ text }) => text),
+      [mail.content],
+    );
+  });
+
+  it("lose the blank lines and indentation of a template literal", async () => {
+    const content = "\n\n    #!/bin/sh\n    if true; then\n      echo\n\n    fi\n  ";
+    assert.equal(await textOf([{ content }]), "#!/bin/sh\nif true; then\n  echo\n\nfi\n");
+  });
+
+  it("have only the listed vars filled in", async () => {
+    const part = { ...script("echo ${a} ${HOME} $${a} $a"), vars: { a: "$& ${a}" } };
+    assert.equal(await textOf([part]), "#!/bin/sh\necho $& ${a} ${HOME} ${a} $a\n");
+    assert.equal(await textOf([script("echo $${a}")]), "#!/bin/sh\necho $${a}\n");
+  });
+
+  it("are named so that scripts and runcmd run in the order listed", async () => {
+    const parts = [{ file: "z é.sh" }, { config: { packages: ["a"] } }, script("true"), { config: { runcmd: ["x"] } }];
+    const names = filenames(await textOf([...parts, { file: "a.sh" }], { "z é.sh": "#!/bin/sh", "a.sh": "#!/bin/sh" }));
+    assert.deepEqual(names, ["001-z_.sh", "cloud-config", "003-inline", "then-005-a.sh"]);
+  });
+
+  it("tell the author's name for each MIME file name", async () => {
+    const { userData } = await build([{ file: "dir/é.sh" }, { config: { packages: ["a"] } }], {
+      "dir/é.sh": "#!/bin/sh",
+    });
+    assert.deepEqual(userData.labels, { "001-_.sh": "é.sh", "cloud-config": "userData[1]" });
+  });
+
+  it("merge: lists append, maps merge and a later scalar wins", async () => {
+    const text = await textOf([
+      { content: "#cloud-config\npackages: [a]\npackage_update: true\nntp: {enabled: true, servers: [x]}" },
+      { config: { packages: ["b"], package_update: false, ntp: { servers: ["y"] } } },
+    ]);
+    const expected = { package_update: false, packages: ["a", "b"], ntp: { enabled: true, servers: ["x", "y"] } };
+    assert.deepEqual(configOf(text), toYaml(expected));
+  });
+
+  it("property: any object is read back equal", () => {
+    fc.assert(
+      fc.property(awkwardValue, (value) => {
+        const config = toYaml({ value });
+        assert.deepEqual(configOf(writeConfig(config).text), config);
+      }),
+      { ...SEEDED, numRuns: 1000 },
+    );
+  });
+
+  it("property: any text in env stays one word, through MIME", async () => {
+    await fc.assert(
+      fc.asyncProperty(awkwardText, async (value) => {
+        const [first] = readParts(await bytesOf([{ ...script("true"), env: { V: value } }, script("true")]));
+        assert.deepEqual(split(first.text.slice("#!/bin/sh\n".length)), ["export", `V=${value}`, "true"]);
+      }),
+      SEEDED,
+    );
+  });
+});
+
+describe("faults in parts", () => {
+  const TAB = "#cloud-config\npackages:\n  - git\n\t- podman\n";
+
+  it("point into the author's file, through CRLF, vars and joined files", async () => {
+    const files = { "a.yml": "\ufeff\r\n#cloud-config\r\nbootcmd:\r\n  - ${more}\r\n", "tab.yml": TAB };
+    const [found] = await errors([{ files: ["a.yml", "tab.yml"], vars: { more: "a\n  - b\n  - c" } }], files);
+    assert.match(found, /^userData\[0\] \(tab\.yml:4:1\): .*tab/i);
+  });
+
+  it("point into a string as it was typed, and into an object by path", async () => {
+    const content = `\n${TAB.replace(/^/gm, "    ")}`;
+    const found = await errors([{ content }, { config: { write_files: [{ path: "/a", content: { a: 1 } }] } }]);
+    assert.match(found[0], /^userData\[0\] \(line 5:5\)/);
+    assert.match(found[1], /^userData\[1\]\.config\.write_files\[0\]\.content/);
+  });
+
+  it("are found beside unknown parts and unknown values", async () => {
+    const pending = { content: `${TAB}hostname: \${name}\n`, vars: { name: undefined } };
+    assert.equal((await errors([undefined, { content: TAB }, pending])).length, 2);
+  });
+
+  it("are not made up for a value that is unknown", async () => {
+    const content = "#cloud-config\nwrite_files:\n  - {path: /a, encoding: b64, content: '${data}'}\n";
+    assert.deepEqual(await build([{ content, vars: { data: undefined } }]), { problems: [] });
+  });
+
+  const cases = [
+    ["no #!", [{ content: "echo hi" }], /userData\[0\].*#!/],
+    ["an unused variable", [{ ...script("true"), vars: { port: "1" } }], /^userData\[0\]\.vars\.port: /],
+    ["two sources", [{ file: "a", content: "b" }], /this has file and content/],
+    ["no source", [{}], /this has none/],
+    ["a bad env name", [{ ...script("true"), env: { "A;B": "1" } }], /no shell variable name/],
+    ["env on a cloud-config", [{ content: "#cloud-config\npackages: [a]", env: { A: "1" } }], /Only a script/],
+    ["a list against a string", [{ config: { groups: "a" } }, { config: { groups: ["b"] } }], /groups is a list here/],
+    ["other merge rules", [{ config: { runcmd: ["a"] } }, { config: { merge_how: "dict(replace)" } }], /merge_how/],
+    ["PowerShell among others", [script("true"), { content: "<powershell>1</powershell>" }], /not for cloud-init/],
+    ["a function in a config", [{ config: { a: () => 1 } }], /holds a function/],
+    ["too much text", [script("x".repeat(2 ** 20))], /a part may have 1048576/],
+    [
+      "random data past the limit",
+      [script("true"), script(`# ${randomBytes(20000).toString("base64")}`)],
+      /16384.*userData\[0\]: 15 bytes, \d+ after gzip; userData\[1\]: \d+ bytes/,
+    ],
+  ];
+  for (const [what, parts, expected] of cases) {
+    it(`include ${what}`, async () => {
+      assert.match((await errors(parts)).join("\n"), expected);
+      assert.equal((await build(parts)).userData, undefined);
+    });
+  }
+
+  it("include a module list that would undo the loader's hold", async () => {
+    const parts = [{ config: { cloud_init_modules: ["ssh"] } }];
+    assert.match((await errors(parts, {}, { loader: "#cloud-boothook\n" })).join(), /cloud_init_modules/);
+  });
+
+  it("include files that are missing, folders or not UTF-8", async () => {
+    const folder = mkdtempSync(join(tmpdir(), "parts-"));
+    writeFileSync(join(folder, "wide.sh"), Buffer.from("\ufeff#!/bin/sh\n", "utf16le"));
+    const { problems } = await buildUserData([
+      { files: ["none.sh", ".", "wide.sh"].map((name) => join(folder, name)) },
+    ]);
+    rmSync(folder, { recursive: true });
+    assert.deepEqual(
+      problems.map(({ message }) => message.slice(0, 16)),
+      ["There is no file", "This is not a fi", "This is not UTF-"],
+    );
+  });
+});
