@@ -1,0 +1,68 @@
+/** What pulumi-aws adds to a resource's inputs when it checks them. */
+import { DEFAULTS, nameOf } from "./convert";
+import type { Mapping } from "./names";
+import { type Fields, fieldsWithin } from "./schema";
+import { type Bag, isBag, mapChildren, UNKNOWN, type Value } from "./values";
+
+/** The property that gets a generated name, where that is not `name`, and what goes before the name. */
+const AUTONAMES: Record<string, { key: string; prefix?: string }> = {
+  aws_cloudwatch_metric_alarm: { key: "alarm_name" },
+  aws_key_pair: { key: "key_name" },
+  aws_kms_alias: { key: "name", prefix: "alias/" },
+  aws_s3_bucket: { key: "bucket" },
+};
+
+const PULUMI_DEFAULTS: Record<string, Bag> = { aws_security_group: { description: "Managed by Pulumi" } };
+
+function autonamedProperty({ typeName, fields }: Mapping): string | undefined {
+  const key = AUTONAMES[typeName]?.key ?? "name";
+  return fields[key]?.settable ? nameOf(key, fields[key]) : undefined;
+}
+
+/** Two resources cannot share a name, so one whose name the program chose is deleted before it is replaced. */
+export function hasChosenName(mapping: Mapping, inputs: Bag): boolean {
+  const property = autonamedProperty(mapping);
+  const defaulted = (inputs[DEFAULTS] ?? []) as string[];
+  return property !== undefined && property in inputs && !defaulted.includes(property);
+}
+
+export function pulumiDefaults(mapping: Mapping, news: Bag, olds: Bag, urn: string, seed: Uint8Array): Bag {
+  const property = autonamedProperty(mapping);
+  const defaults = PULUMI_DEFAULTS[mapping.typeName] ?? {};
+  if (!property || `${property}Prefix` in news) return defaults;
+  const prefix = AUTONAMES[mapping.typeName]?.prefix ?? "";
+  const generated = `${prefix}${urn.split("::").at(-1)}-${Buffer.from(seed).toString("hex").slice(0, 7)}`;
+  return { ...defaults, [property]: olds[property] ?? generated };
+}
+
+/** Inputs with one of every block and nothing optional. Planning them shows the defaults, which the schema omits. */
+export function probeInputs(fields: Fields, depth = 2): Bag {
+  const entries = Object.entries(fields).flatMap(([key, field]) => {
+    if (field.required) return [[nameOf(key, field), UNKNOWN]];
+    if (!field.isBlock || key === "timeouts" || depth === 0) return [];
+    const block = probeInputs(fieldsWithin(field.type) ?? {}, depth - 1);
+    return [[nameOf(key, field), field.flattened || field.type.kind === "object" ? block : [block]]];
+  });
+  return Object.fromEntries(entries);
+}
+
+/** Fills `inputs` from the planned probe, in Pulumi's shape, and lists what was filled in. */
+export function withDefaults(fields: Fields, inputs: Bag, probe: Bag, forced: Bag = {}): Bag {
+  const filled: Bag = { ...inputs };
+  const defaulted: string[] = [];
+  for (const [key, field] of Object.entries(fields)) {
+    const name = nameOf(key, field);
+    const [given, probed] = [inputs[name], probe[name]];
+    const fallback = forced[name] ?? (field.computed || typeof probed === "object" ? undefined : probed);
+    if (given === undefined && fallback !== undefined && fallback !== UNKNOWN && fallback !== "") {
+      filled[name] = fallback;
+      defaulted.push(name);
+    } else if (given !== undefined && field.isBlock) {
+      const model = ((Array.isArray(probed) ? probed[0] : probed) ?? {}) as Bag;
+      const fill = (block: Value): Value =>
+        isBag(block) ? withDefaults(fieldsWithin(field.type) ?? {}, block, model) : block;
+      filled[name] = Array.isArray(given) ? mapChildren(given, fill) : fill(given);
+    }
+  }
+  return { ...filled, [DEFAULTS]: defaulted.sort() };
+}

@@ -1,0 +1,77 @@
+import { DEFAULT_REGION } from "./environment";
+
+/** Picks API calls. Scenarios share one sandbox, so narrow it by `stack` or `containing`. */
+export interface CallFilter {
+  /** As AWS spells it, such as "AttachVolume". */
+  readonly action?: string;
+  /** Only calls that this stack's resources made. Lookups carry no stack. */
+  readonly stack?: string;
+  /** Only calls with this text, such as an id, in their parameters. */
+  readonly containing?: string;
+}
+
+export interface Call {
+  readonly service: string;
+  readonly action: string;
+  readonly region: string;
+  readonly stack: string | null;
+  /** As sent: flat for EC2 and IAM ("InstanceId.1"), nested for JSON services. */
+  readonly params: Record<string, unknown>;
+  readonly status: number;
+  /** Seconds since 1970. */
+  readonly time: number;
+}
+
+export interface Fault extends CallFilter {
+  readonly action: string;
+  /** @default 1 */
+  readonly times?: number;
+  /** @default "UnauthorizedOperation", which no client retries */
+  readonly code?: string;
+  /** Carry the call out first, as when only the answer is lost. @default false */
+  readonly afterEffect?: boolean;
+}
+
+export interface ActiveFault {
+  /** Lifts the fault, and says how many calls it hit. */
+  clear(): Promise<number>;
+}
+
+export class AwsError extends Error {
+  constructor(
+    readonly code: string,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+// biome-ignore lint/suspicious/noExplicitAny: each AWS operation has its own shape
+export type Json = any;
+
+/** The pretend AWS account, as a test or the demo sees it (the other side is fake_aws/control.py). */
+export class Cloud {
+  constructor(readonly endpoint: string) {}
+
+  /** Calls AWS with boto3's names. Bytes come back as base64 and times as ISO text. Throws an `AwsError`. */
+  readonly aws = (service: string, operation: string, params: object = {}, region = DEFAULT_REGION): Promise<Json> =>
+    this.control("aws", { service, operation, params, region });
+
+  /** The API calls so far, oldest first, except those made through `aws`. */
+  readonly calls = (filter: CallFilter = {}): Promise<Call[]> => this.control("calls", filter);
+
+  readonly faults = {
+    fail: async (fault: Fault): Promise<ActiveFault> => {
+      const number = await this.control("add_fault", fault);
+      return { clear: () => this.control("clear_fault", { number }) };
+    },
+    throttle: (fault: Omit<Fault, "code">): Promise<ActiveFault> => this.faults.fail({ ...fault, code: "Throttling" }),
+  };
+
+  protected async control(command: string, args: object): Promise<Json> {
+    const reply = await fetch(`${this.endpoint}/sandbox/${command}`, { method: "POST", body: JSON.stringify(args) });
+    const body: Json = await reply.json();
+    if (!reply.ok) throw new AwsError(body.code, body.message);
+    return body;
+  }
+}

@@ -1,0 +1,1 @@
+"""moto, made to refuse what EC2 refuses and to remember what it forgets."""

@@ -1,0 +1,57 @@
+"""API calls as the sandbox records them, and the faults that tests inject into them."""
+
+import json
+import re
+import time
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import parse_qsl
+
+from werkzeug import Request, Response
+
+
+@dataclass
+class Call:
+    service: str
+    action: str
+    region: str
+    stack: str | None
+    params: dict[str, Any]
+    status: int = 0
+    time: float = field(default_factory=time.time)
+
+    def matches(self, action: str | None = None, stack: str | None = None, containing: str = "") -> bool:
+        return action in (None, self.action) and stack in (None, self.stack) and containing in json.dumps(self.params)
+
+
+def read_call(request: Request) -> Call:
+    scope = re.search(r"Credential=[^/]*/[^/]*/([^/]*)/([^/]*)/", request.headers.get("Authorization", ""))
+    region, service = scope.groups() if scope else ("", "")
+    stack = re.search(r"sandbox-stack/(\S+)", request.user_agent.string)
+    body = request.get_data(as_text=True)
+    params: dict[str, Any] = {}
+    if "json" in request.mimetype:
+        params = json.loads(body or "{}")
+    elif request.mimetype == "application/x-www-form-urlencoded":
+        params = dict(parse_qsl(body, keep_blank_values=True))
+    action = request.headers.get("X-Amz-Target", "").rpartition(".")[2] or params.pop("Action", "")
+    return Call(service, action or f"{request.method} {request.path}", region, stack and stack[1], params)
+
+
+@dataclass
+class Fault:
+    filter: dict[str, str]
+    code: str
+    times: int
+    after_effect: bool
+    hits: int = 0
+
+
+def error_response(request: Request, service: str, code: str, message: str) -> Response:
+    """An error in the protocol of the service that was called."""
+    if service != "ec2" and request.mimetype != "application/x-www-form-urlencoded":
+        return Response(json.dumps({"__type": code, "message": message}), 400, {"X-Amzn-ErrorType": code})
+    error = f"<Error><Code>{code}</Code><Message>{message}</Message></Error>"
+    if service == "ec2":
+        return Response(f"<Response><Errors>{error}</Errors></Response>", 400)
+    return Response(f"<ErrorResponse>{error}</ErrorResponse>", 400)

@@ -1,0 +1,58 @@
+"""What tests may ask of the sandbox itself, at /sandbox/COMMAND (the other side is cloud.ts)."""
+
+import threading
+from dataclasses import asdict
+from typing import Any
+
+import botocore.session
+from botocore.config import Config
+
+from .calls import Call, Fault
+
+OWN_AGENT = "sandbox-control"
+
+
+class Control:
+    def __init__(self) -> None:
+        self.endpoint = ""
+        # moto is not thread-safe.
+        self.lock = threading.RLock()
+        self.log: list[Call] = []
+        self._faults: list[Fault] = []
+        self._session = botocore.session.get_session()
+        self._clients: dict[tuple[str, str], Any] = {}
+
+    def aws(self, service: str, operation: str, params: dict[str, Any], region: str) -> Any:
+        with self.lock:
+            if (service, region) not in self._clients:
+                self._clients[service, region] = self._session.create_client(
+                    service,
+                    region,
+                    endpoint_url=self.endpoint,
+                    aws_access_key_id="sandbox",
+                    aws_secret_access_key="sandbox",
+                    config=Config(user_agent=OWN_AGENT, retries={"total_max_attempts": 1}),
+                )
+        reply = getattr(self._clients[service, region], operation)(**params)
+        del reply["ResponseMetadata"]
+        return reply
+
+    def calls(self, **wanted: str) -> list[dict[str, Any]]:
+        return [asdict(call) for call in self.log if call.matches(**wanted)]
+
+    def add_fault(self, code: str = "UnauthorizedOperation", times: int = 1, **wanted: Any) -> int:
+        after_effect = wanted.pop("afterEffect", False)
+        with self.lock:
+            self._faults.append(Fault(wanted, code, times, after_effect))
+            return len(self._faults) - 1
+
+    def clear_fault(self, number: int) -> int:
+        self._faults[number].times = 0
+        return self._faults[number].hits
+
+    def take_fault(self, call: Call) -> Fault | None:
+        for fault in self._faults:
+            if fault.hits < fault.times and call.matches(**fault.filter):
+                fault.hits += 1
+                return fault
+        return None

@@ -1,0 +1,95 @@
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { onExit } from "signal-exit";
+import { Cloud } from "./cloud";
+import { awsSettings, NO_PROVIDER_WAITS, pulumiSettings, withoutForeignSettings } from "./environment";
+import { type Environment, type Service, startService } from "./processes";
+import { Stack, type StackOptions } from "./stack";
+import { installTools, type Tools } from "./tools";
+
+export { type ActiveFault, AwsError, type Call, type CallFilter, type Fault } from "./cloud";
+export type { Step, Violation } from "./events";
+export type { Deployment, DeploymentOptions, RunOptions, RunResult, Stack, StackOptions } from "./stack";
+export { MissingToolsError } from "./tools";
+
+export interface SandboxOptions {
+  /** Let the provider pause between polls as it does on AWS, 10 to 20 s for each resource. @default false */
+  readonly realWaits?: boolean;
+  /** Told about slow steps, such as the first install. @default standard error */
+  readonly onProgress?: (message: string) => void;
+}
+
+/** The real Pulumi engine and AWS provider over a pretend AWS account on loopback. */
+export class Sandbox extends Cloud {
+  private readonly stacks: Stack[] = [];
+
+  constructor(
+    endpoint: string,
+    /** The whole environment for a process that should use this sandbox. */
+    readonly env: Environment,
+    private readonly tools: Tools,
+    private readonly folder: string,
+    private readonly release: () => Promise<void>,
+  ) {
+    super(endpoint);
+  }
+
+  /** Makes an empty stack with a state folder of its own. Nothing is written beside the program. */
+  async stack(options: StackOptions): Promise<Stack> {
+    const folder = fs.mkdtempSync(path.join(this.folder, "stack-"));
+    const stack = new Stack(options.name ?? `stack${this.stacks.length + 1}`, folder, this.tools.pulumi, this.env);
+    this.stacks.push(stack);
+    await stack.initialise(options);
+    return stack;
+  }
+
+  /** Ends every process of the sandbox and deletes its state. */
+  async stop(): Promise<void> {
+    await Promise.all(this.stacks.map((stack) => stack.kill()));
+    await this.release();
+  }
+}
+
+export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbox> {
+  const tools = await installTools(options.onProgress ?? console.error);
+  const folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "ec2-host-")));
+  const removeFolder = (): void => fs.rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+  const forgetExit = onExit(removeFolder);
+  const services: Service[] = [];
+  const start = async (command: string[], env: Environment): Promise<string> => {
+    const service = await startService(command, env, (text) => process.stderr.write(text));
+    services.push(service);
+    return service.greeting;
+  };
+  const release = async (): Promise<void> => {
+    await Promise.all(services.map((service) => service.stop()));
+    removeFolder();
+    forgetExit();
+  };
+
+  try {
+    const inherited = withoutForeignSettings(process.env);
+    const endpoint = await start([tools.python, "-s", "-m", "fake_aws"], { ...inherited, PYTHONPATH: __dirname });
+    const env: Environment = {
+      ...inherited,
+      ...awsSettings(endpoint),
+      ...pulumiSettings(folder, endpoint),
+      ...(options.realWaits ? {} : NO_PROVIDER_WAITS),
+    };
+    fs.mkdirSync(path.join(folder, "home"));
+    if (tools.pluginFolder) fs.symlinkSync(tools.pluginFolder, path.join(folder, "home", "plugins"));
+    if (tools.terraformProvider) {
+      const server = [process.execPath, "--require", require.resolve("tsx/cjs"), require.resolve("./plugins/server")];
+      env.SANDBOX_PLUGIN_PORT = await start([...server, tools.terraformProvider], {
+        ...env,
+        TMPDIR: os.tmpdir(),
+        SANDBOX_FOLDER: folder,
+      });
+    }
+    return new Sandbox(endpoint, env, tools, folder, release);
+  } catch (error) {
+    await release();
+    throw error;
+  }
+}

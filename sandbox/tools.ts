@@ -1,0 +1,86 @@
+import fs from "node:fs";
+import path from "node:path";
+import execa from "execa";
+import { globSync } from "tinyglobby";
+import { cacheFolder, fillOnce } from "./cache";
+
+const MOTO_VERSION = "5.1.22";
+const TERRAFORM_AWS_VERSION = "6.46.0";
+const PULUMI_CORE_VERSION = "3.125.0";
+export const PULUMI_AWS_VERSION: string = require("@pulumi/aws/package.json").version;
+
+export interface Tools {
+  readonly pulumi: string;
+  readonly python: string;
+  /** An official Pulumi keeps its own AWS plugin in this folder. */
+  readonly pluginFolder?: string;
+  /** conda-forge's Pulumi has no plugins, so the stand-ins run this provider. */
+  readonly terraformProvider?: string;
+}
+
+export class MissingToolsError extends Error {
+  constructor() {
+    super(
+      "The sandbox needs Pulumi and Python 3.10 or newer (https://www.pulumi.com/docs/install/), or micromamba " +
+        "(https://mamba.readthedocs.io), with which it installs the rest. Neither is on the PATH.",
+    );
+  }
+}
+
+/** Finds the programs that the sandbox runs, installing any that are missing into the cache folder. */
+export async function installTools(onProgress: (message: string) => void): Promise<Tools> {
+  const pulumi = findOnPath("pulumi");
+  const isOfficial =
+    pulumi && fs.existsSync(path.join(path.dirname(fs.realpathSync(pulumi)), "pulumi-language-nodejs"));
+  const install: Installer = (name, what, commands) => {
+    const folder = path.join(cacheFolder(), name);
+    return fillOnce(folder, async () => {
+      onProgress(`Installing ${what} into ${folder} (once)`);
+      for (const [command = "", ...args] of commands(folder)) {
+        await execa(command, args, { env: { PULUMI_HOME: folder } });
+      }
+    });
+  };
+  return isOfficial ? besideOfficialPulumi(pulumi, install) : fromCondaForge(install);
+}
+
+type Installer = (name: string, what: string, commands: (folder: string) => string[][]) => Promise<string>;
+
+async function besideOfficialPulumi(pulumi: string, install: Installer): Promise<Tools> {
+  const moto = await install(`moto-${MOTO_VERSION}`, "moto", (folder) =>
+    findOnPath("micromamba")
+      ? [micromamba(folder)]
+      : [
+          ["python3", "-m", "venv", folder],
+          [path.join(folder, "bin", "pip"), "install", "--quiet", `moto[server]==${MOTO_VERSION}`],
+        ],
+  );
+  const home = await install(`pulumi-aws-${PULUMI_AWS_VERSION}`, "Pulumi's AWS plugin", () => [
+    [pulumi, "plugin", "install", "resource", "aws", PULUMI_AWS_VERSION],
+  ]);
+  return { pulumi, python: path.join(moto, "bin", "python"), pluginFolder: path.join(home, "plugins") };
+}
+
+async function fromCondaForge(install: Installer): Promise<Tools> {
+  const name = `sandbox-${PULUMI_CORE_VERSION}-${TERRAFORM_AWS_VERSION}-${MOTO_VERSION}`;
+  const prefix = await install(name, "Pulumi, the AWS provider and moto", (folder) => {
+    if (!findOnPath("micromamba")) throw new MissingToolsError();
+    return [
+      micromamba(folder, `pulumi-core=${PULUMI_CORE_VERSION}`, `terraform-provider-aws=${TERRAFORM_AWS_VERSION}`),
+    ];
+  });
+  const [terraformProvider] = globSync("plugins/**/terraform-provider-aws_v*", { cwd: prefix, absolute: true });
+  return { pulumi: path.join(prefix, "bin", "pulumi"), python: path.join(prefix, "bin", "python"), terraformProvider };
+}
+
+function micromamba(folder: string, ...more: string[]): string[] {
+  const packages = ["python=3.12", `moto=${MOTO_VERSION}`, ...more];
+  return ["micromamba", "create", "--yes", "--quiet", "--prefix", folder, "--channel", "conda-forge", ...packages];
+}
+
+function findOnPath(name: string): string | undefined {
+  return (process.env.PATH ?? "")
+    .split(path.delimiter)
+    .map((folder) => path.join(folder, name))
+    .find((file) => fs.existsSync(file));
+}
