@@ -1,10 +1,19 @@
-import { parseDocument } from "yaml";
+// A loader for the dialect of YAML 1.1 that cloud-init reads: what PyYAML's pure-Python safe loader accepts.
+import { construct, type Duplicate } from "./construct";
+import { type FailureReason, Refusal } from "./failure";
+import type { YamlNode } from "./node";
+import { parse } from "./parse";
 import type { YamlValue } from "./value";
 
+export type { Duplicate } from "./construct";
+export type { FailureReason } from "./failure";
+export type { Entry, ListNode, MapNode, ScalarNode, YamlNode } from "./node";
+export { decodeBase64 } from "./types";
 export { type YamlMap, type YamlScalar, YamlTimestamp, type YamlValue } from "./value";
 
 /** Where and why loading stopped. `problem` and `fix` never quote the text. */
 export interface YamlFailure {
+  reason: FailureReason;
   offset: number;
   line: number;
   column: number;
@@ -12,16 +21,24 @@ export interface YamlFailure {
   fix: string;
 }
 
-export type YamlResult = { ok: true; value: YamlValue } | { ok: false; failure: YamlFailure };
+export interface YamlDocument {
+  value: YamlValue;
+  /** The value's tree, with places in the text. */
+  root: YamlNode;
+  duplicates: Duplicate[];
+}
+
+export type YamlResult = ({ ok: true } & YamlDocument) | { ok: false; failure: YamlFailure };
 
 /** Loads one YAML document as cloud-init does. An empty document is null. Never throws. */
 export function loadYaml(text: string): YamlResult {
-  const document = parseDocument(text, { version: "1.1", intAsBigInt: true, uniqueKeys: false });
-  const [error] = document.errors;
-  if (!error) return { ok: true, value: document.toJS({ mapAsMap: true }) };
-  const { line = 1, col: column = 1 } = error.linePos?.[0] ?? {};
-  return {
-    ok: false,
-    failure: { offset: error.pos[0], line, column, problem: "This is not valid YAML", fix: "Correct the syntax." },
-  };
+  try {
+    const root = parse(text);
+    const duplicates = construct(root);
+    return { ok: true, value: root.value, root, duplicates };
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    const lines = text.slice(0, error.offset).split("\n");
+    return { ok: false, failure: { ...error, line: lines.length, column: (lines.at(-1) ?? "").length + 1 } };
+  }
 }
