@@ -43,7 +43,8 @@ function checkReplacement(resource: Resource, userData: Field): Problem[] {
   const flag = Field.inputsOf(resource).get("userDataReplaceOnChange");
   if (onEdit !== "flag" || flag.isTrue) return [];
   // An import cannot set the flag, so an adopted Ec2Host ignores it and has `replaceOnChanges`, which policies cannot see.
-  if (isPartOfEc2Host(resource) && resource.options.ignoreChanges?.includes(flag.path)) return [];
+  // Older engines leave `ignoreChanges` out of stack state.
+  if (isPartOfEc2Host(resource) && (resource.options.ignoreChanges?.includes(flag.path) ?? true)) return [];
   if (flag.hidden) return [flag.unchecked()];
   const message =
     `${flag.path} is not true, so an edit of ${userData.path} would only stop and start the host, and never run. ` +

@@ -1,0 +1,37 @@
+// COUNT instances that pass every rule, each with user data of its own: scripts and cloud-configs in turn.
+const aws = require("@pulumi/aws");
+
+const script = (n) => `#!/bin/bash
+set -euo pipefail
+hostnamectl set-hostname app-${n}
+dnf install -y docker jq
+for unit in docker amazon-ssm-agent; do
+  systemctl enable --now "$unit"
+done
+token=$(aws ssm get-parameter --name /app/${n}/token --with-decryption | jq -r .Parameter.Value)
+docker run -d --restart always -e TOKEN="$token" -p 80:8080 registry.example.com/app:${n}
+`;
+
+const cloudConfig = (n) => `#cloud-config
+hostname: app-${n}
+packages: [nginx, jq]
+write_files:
+  - path: /etc/nginx/conf.d/app.conf
+    permissions: "0644"
+    content: |
+      server { listen 80; location / { proxy_pass http://127.0.0.1:${8000 + n}; } }
+runcmd:
+  - systemctl enable --now nginx
+`;
+
+for (let n = 0; n < Number(process.env.COUNT); n++) {
+  new aws.ec2.Instance(`app-${n}`, {
+    ami: "ami-0123456789abcdef0",
+    instanceType: "t3.small",
+    userData: n % 2 ? script(n) : cloudConfig(n),
+    userDataReplaceOnChange: true,
+    monitoring: true,
+    rootBlockDevice: { encrypted: true },
+    metadataOptions: { httpTokens: "required" },
+  });
+}
