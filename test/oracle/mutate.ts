@@ -25,7 +25,8 @@ export function mutations(seeds: string[], count: number, seed: number): string[
   return fc.sample(recipe, { seed, numRuns: count }).map(([original, changes]) =>
     changes.reduce((current, { at, kind, text, length }) => {
       const byLine = kind === "line" || kind === "swap";
-      const pieces = kind === "boundary" ? current.split(/(?<=[\n :[,])/) : byLine ? current.split(/^/m) : [...current];
+      const pieces =
+        kind === "boundary" ? current.split(/(?<=[\n :[,])/) : byLine ? current.split(/^/m) : Array.from(current);
       const index = at % (pieces.length + 1);
       if (kind === "delete") pieces.splice(index, length);
       else if (kind === "line") pieces.splice(index, length % 2, ...pieces.slice(index, index + length - 1));

@@ -1,11 +1,19 @@
-import { loadYaml } from "../yaml";
-import type { Finding } from "./findings";
+import { checkParts } from "./check-parts";
+import { FINDINGS, type Finding } from "./findings";
+import { EC2_SIZE_LIMIT, LimitExceeded } from "./limits";
+import { Source } from "./source";
+import { PartList, unpack } from "./unpack";
 
 export { type Edit, FINDINGS, type Finding, type FindingCode, type FindingKind, type Severity } from "./findings";
 
 export interface CheckOptions {
   /** Skip EC2's size limit, because the caller compresses or measures the whole. @default false */
   ignoreSize?: boolean;
+}
+
+export interface FixOptions {
+  /** Codes whose faults are left as they are. @default none */
+  ignore?: readonly string[];
 }
 
 export interface UserDataPart {
@@ -16,39 +24,77 @@ export interface UserDataPart {
   text: string;
 }
 
-const SIZE_LIMIT = 16384;
+const FIX_ROUNDS = 20;
 
-/** Says what cloud-init would drop, ignore or damage. `data` is exactly what the instance gets. */
+/**
+ * Says what cloud-init would drop, ignore or damage, in the order of the text.
+ * `data` is exactly what the instance gets. Nothing in it is run or fetched.
+ */
 export async function checkUserData(data: Uint8Array | string, options: CheckOptions = {}): Promise<Finding[]> {
-  const bytes = Buffer.from(data);
+  const bytes = toBuffer(data);
   const findings: Finding[] = [];
-  if (!options.ignoreSize && bytes.length > SIZE_LIMIT) {
-    const problem = `User data is ${bytes.length} bytes, and EC2 refuses more than ${SIZE_LIMIT}.`;
-    findings.push({ code: "too-large", severity: "error", problem, fix: "Compress it with gzip." });
+  if (!options.ignoreSize && bytes.length > EC2_SIZE_LIMIT) {
+    const problem = `The user data is ${bytes.length} bytes, and EC2 refuses more than ${EC2_SIZE_LIMIT}.`;
+    const fix = "Compress it with gzip, or have the instance download the large pieces.";
+    findings.push({ code: "too-large", severity: "error", problem, fix });
   }
-  const text = bytes.toString();
-  if (text.startsWith("\ufeff")) {
-    const problem = "A byte order mark hides the first line, so cloud-init ignores everything.";
-    const edits = [{ start: 0, end: 1, text: "" }];
-    findings.push({ code: "no-header", severity: "error", line: 1, column: 1, problem, fix: "Remove it.", edits });
+  try {
+    const parts = new PartList();
+    unpack(bytes, parts, findings);
+    await checkParts(parts);
+  } catch (error) {
+    if (!(error instanceof LimitExceeded)) throw error;
+    const problem = `The user data was not checked. ${error.message}`;
+    findings.push({ code: "too-complex", severity: "error", problem, fix: "Make it smaller or flatter." });
   }
-  const loaded = /^\s*#cloud-config/i.test(text) ? loadYaml(text) : undefined;
-  if (loaded && !loaded.ok) {
-    const { line, column, problem, fix } = loaded.failure;
-    findings.push({ code: "yaml-syntax", severity: "error", line, column, problem, fix });
-  }
-  return findings;
+  return tidy(findings);
 }
 
 /** Applies every finding's edits until none is left, and leaves every other byte alone. */
-export async function fixUserData(data: Uint8Array): Promise<Uint8Array> {
-  const [edit] = (await checkUserData(data)).flatMap((finding) => finding.edits ?? []);
-  if (!edit) return data;
-  const text = Buffer.from(data).toString();
-  return fixUserData(Buffer.from(text.slice(0, edit.start) + edit.text + text.slice(edit.end)));
+export async function fixUserData(data: Uint8Array, options: FixOptions = {}): Promise<Uint8Array> {
+  let current = data;
+  for (let round = 0; round < FIX_ROUNDS; round++) {
+    const findings = await checkUserData(current, { ignoreSize: true });
+    const wanted = findings.filter(({ code }) => !options.ignore?.includes(code));
+    const proposed = wanted.flatMap((finding) => finding.edits ?? []).sort((a, b) => a.start - b.start);
+    let free = 0;
+    const edits = proposed.filter(({ start, end }) => {
+      if (start < free) return false;
+      free = end;
+      return true;
+    });
+    if (edits.length === 0) break;
+    current = Buffer.from(Source.root(toBuffer(current).toString(), [], true).edited(edits).text);
+  }
+  return current;
 }
 
-/** Every decoded leaf, through base64, gzip, MIME and archives. */
+/** Every decoded leaf, through base64, gzip, MIME and archives, with the text that cloud-init would never reach. */
 export function readParts(data: Uint8Array | string): UserDataPart[] {
-  return [{ number: 1, type: "text/x-not-multipart", text: Buffer.from(data).toString() }];
+  const parts = new PartList();
+  try {
+    unpack(toBuffer(data), parts, []);
+  } catch (error) {
+    if (!(error instanceof LimitExceeded)) throw error;
+  }
+  return parts.all.map(({ number, type, source }) => ({ number, type, text: source.text }));
+}
+
+function toBuffer(data: Uint8Array | string): Buffer {
+  return typeof data === "string" ? Buffer.from(data) : Buffer.from(data.buffer, data.byteOffset, data.length);
+}
+
+/** Sorts findings, and drops repeats and schema warnings that a finding at the same place already explains. */
+function tidy(findings: Finding[]): Finding[] {
+  const isSchema = (finding: Finding) => FINDINGS[finding.code].kind === "schema";
+  const place = ({ line = 0, column = 0, part }: Finding) => [line, column, part?.line ?? 0, part?.column ?? 0];
+  const explained = new Set(findings.filter((finding) => !isSchema(finding)).map((finding) => `${place(finding)}`));
+  const unique = new Map(
+    findings.map((finding) => [`${place(finding)} ${finding.severity} ${finding.problem}`, finding]),
+  );
+  return [...unique.values()]
+    .map((finding) => ({ finding, at: place(finding) }))
+    .filter(({ finding, at }) => !isSchema(finding) || !explained.has(`${at}`))
+    .sort((a, b) => a.at.reduce((order, number, index) => order || number - (b.at[index] ?? 0), 0))
+    .map(({ finding }) => finding);
 }

@@ -1,0 +1,117 @@
+import type { MapNode, YamlNode } from "../../yaml";
+import { nearest } from "../nearest";
+import type { Source } from "../source";
+import { field, isSet } from "./nodes";
+import type { Shape } from "./shape";
+
+/** Keys that the schema lacks, but that a vendor's build, an older version or the system's own config reads. */
+const READ_ELSEWHERE =
+  /^(?:repo_(?:update|upgrade|upgrade_exclude|releasever)|datasource(?:_list)?|apt_(?:sources|mirror\w*|\w*proxy|preserve_sources_list)|network|rpi|coreos|manual_cache_clean|syslog_fix_perms|unverified_modules)$/;
+
+/** Other tools' names for a key, by the section that they turn up in. */
+const SYNONYMS: Record<string, Record<string, string>> = {
+  "": {
+    run_commands: "runcmd",
+    commands: "runcmd",
+    runcommand: "runcmd",
+    files: "write_files",
+    install_packages: "packages",
+  },
+  write_files: {
+    mode: "permissions",
+    perms: "permissions",
+    chmod: "permissions",
+    text: "content",
+    data: "content",
+    body: "content",
+  },
+  users: { ssh_keys: "ssh_authorized_keys", ssh_key: "ssh_authorized_keys", authorized_keys: "ssh_authorized_keys" },
+};
+
+/** Keys that hold work to do, and so are never meant as a setting of something else. */
+const SECTIONS = new Set(["runcmd", "bootcmd", "write_files", "packages", "users"]);
+
+export function shapeOfKey(shape: Shape | undefined, name: string): Shape | undefined {
+  return shape?.keys && Object.hasOwn(shape.keys, name) ? shape.keys[name] : undefined;
+}
+
+interface UnknownKey {
+  source: Source;
+  /** The shape of a whole cloud-config. */
+  top: Shape;
+  map: MapNode;
+  index: number;
+  shape: Shape;
+  /** The top-level key that `map` is under, unless it is the top level. */
+  section?: string;
+}
+
+/** An unknown key is an error only where it is plain what was meant, and that this will not happen. */
+export function checkUnknownKey(unknown: UnknownKey): void {
+  const { source, map, index, shape, section = "" } = unknown;
+  const { key, value } = map.entries[index] ?? {};
+  if (key?.kind !== "scalar" || !value) return;
+  const spot = source.at(key.start);
+  const name = key.text;
+  if (!section && (READ_ELSEWHERE.test(name) || value.anchor || field(map, "coreos"))) {
+    const problem = "Upstream cloud-init does not read this key from user data, and logs a schema warning.";
+    spot.warning("unknown-key", problem, "Remove it, unless it holds an anchor or the image's own agent reads it.");
+    return;
+  }
+  const misplaced = findMisplacement(unknown, name, value);
+  if (misplaced) {
+    spot[isSet(value) ? "error" : "warning"]("misplaced-key", misplaced.problem, misplaced.fix);
+    return;
+  }
+  const synonyms = SYNONYMS[section];
+  const synonym = synonyms && nearest(name, Object.keys(synonyms));
+  const current = Object.keys(shape.keys ?? {}).filter((known) => !shapeOfKey(shape, known)?.deprecated);
+  const spelling = nearest(name, current);
+  const meant = synonym?.isSlip && !spelling?.isSlip ? { name: synonyms?.[synonym.name], isSlip: true } : spelling;
+  // The users module reads hyphens as underscores, and newer versions add keys to the smaller modules.
+  const isRead = section === "users" && shapeOfKey(shape, name.replaceAll("-", "_"));
+  if (meant?.isSlip && synonyms && !isRead && isSet(value)) {
+    spot.error(
+      "misspelt-key",
+      `This key is not ${meant.name}, so no module reads it and it has no effect.`,
+      `Write ${meant.name}.`,
+    );
+  } else {
+    const problem = "cloud-init's schema does not have this key here, so it probably has no effect.";
+    spot.warning(
+      "unknown-key",
+      problem,
+      meant ? `Did you mean ${meant.name}?` : "Remove it, or check its spelling and indentation.",
+    );
+  }
+}
+
+function findMisplacement({ top, map, index, section }: UnknownKey, name: string, value: YamlNode) {
+  if (section) {
+    if (!SECTIONS.has(name) || !SECTIONS.has(section)) return undefined;
+    return {
+      problem: `${name} is read only at the top level, so here it has no effect.`,
+      fix: "Remove its indentation.",
+    };
+  }
+  const wrapsConfig = value.kind === "map" && value.entries.every(({ key }) => shapeOfKey(top, String(key.value)));
+  if (
+    wrapsConfig &&
+    isSet(value) &&
+    (map.entries.length === 1 || /^(?:cloud|user).?(?:config|init|data)$/i.test(name))
+  ) {
+    return {
+      problem: "The settings are nested under a key that no module reads, so none of them applies.",
+      fix: "Move them to the top level.",
+    };
+  }
+  const above = map.entries
+    .slice(Math.max(0, index - 10), index)
+    .findLast(({ key }) => shapeOfKey(top, String(key.value)));
+  const owner = shapeOfKey(top, String(above?.key.value));
+  if (!shapeOfKey(owner?.items ?? owner, name)) return undefined;
+  return {
+    problem: `${name} is a setting of ${above?.key.value} above, but at the top level it has no effect.`,
+    fix: "Indent it.",
+  };
+}

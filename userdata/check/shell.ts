@@ -1,0 +1,116 @@
+import type { HereDoc, ParsedScript, ParseError, SyntaxNode } from "unbash" with { "resolution-mode": "import" };
+import { RENDER_IT, TERRAFORM_DIRECTIVE } from "./leftovers";
+import type { Source } from "./source";
+
+export interface ShellScript {
+  source: Source;
+  /** /bin/sh is bash on Amazon Linux and dash on Debian and Ubuntu. */
+  dialect: "bash" | "sh";
+}
+
+type Parser = typeof import("unbash", { with: { "resolution-mode": "import" }});
+
+const BASH_ONLY_NODES = new Set([
+  "TestCommand",
+  "ArithmeticCommand",
+  "ArithmeticFor",
+  "HereString",
+  "ProcessSubstitution",
+]);
+const BASH_ONLY_START = /^(?:function\s|source\s|declare\s|shopt\s|pushd\s|&>|\w+\+?=\()/;
+const BASH_ONLY_BY_START = new Set(["Function", "Command", "Redirect", "Assignment"]);
+
+let parser: Promise<Parser> | undefined;
+
+export function dialectOf(shebang: string): ShellScript["dialect"] | undefined {
+  const shell = /^#![ \t]*(?:\S*\/env[ \t]+(?:-S[ \t]*)?|\S*\/)(bash|dash|sh)(?:\s|$)/.exec(shebang)?.[1];
+  return shell === undefined ? undefined : shell === "bash" ? "bash" : "sh";
+}
+
+/** Parses each script and runs none. The parser is loaded only if there is one. */
+export async function checkShell(scripts: ShellScript[]): Promise<void> {
+  if (scripts.length === 0) return;
+  parser ??= import("unbash");
+  const loaded = await parser;
+  for (const script of scripts) checkOne(script, loaded);
+}
+
+function checkOne({ source, dialect }: ShellScript, { parse, forEachChild }: Parser): void {
+  const { text } = source;
+  const tree = parse(text);
+  const end = reachableEnd(tree, text);
+  const errors: ParseError[] = [];
+  const first: { carriageReturn?: number; bashOnly?: number; directive?: number } = {};
+  const visit = (node: SyntaxNode): void => {
+    // The text of a nested script with its own source is not in ours.
+    if (node.pos >= end || (node.type === "Script" && node.source !== undefined)) return;
+    if (node.type === "Script") errors.push(...((node as ParsedScript).errors ?? []));
+    if (node.type === "HereDoc") checkHereDocument(source, node);
+    if (text[node.end - 1] === "\r" && (node.type === "Word" || node.type === "Assignment"))
+      first.carriageReturn ??= node.end - 1;
+    if (node.type === "Command" && text[node.pos] === "%" && startsDirective(text, node.pos))
+      first.directive ??= node.pos;
+    if (dialect === "sh" && isBashOnly(node, text)) first.bashOnly ??= node.pos;
+    forEachChild(node, visit);
+  };
+  visit(tree);
+
+  const [error] = errors
+    .filter(({ pos, message }) => pos <= end && !message.startsWith("maximum"))
+    .sort((a, b) => a.pos - b.pos);
+  if (first.carriageReturn !== undefined) {
+    const problem = "Line ends are mixed, so this carriage return is not removed and becomes part of the command.";
+    source
+      .at(first.carriageReturn)
+      .error("carriage-return", problem, "Save every piece of the script with LF line ends.");
+  } else if (first.directive !== undefined) {
+    const consequence = error ? "leaves the script with a syntax error" : "does not decide which commands run";
+    const problem = `This Terraform directive was not rendered. The shell takes it for a command, which ${consequence}.`;
+    source.at(first.directive)[error ? "error" : "warning"]("unrendered-template", problem, RENDER_IT);
+  } else if (error) {
+    const problem = `The shell cannot parse this (${describe(error)}), so it and the commands after it do not run.`;
+    source
+      .at(Math.min(error.pos, text.trimEnd().length - 1))
+      .error("shell-syntax", problem, "Correct the syntax; bash -n shows the same fault.");
+  } else if (first.bashOnly !== undefined) {
+    const problem =
+      "This is bash syntax, but /bin/sh runs it. That works on Amazon Linux and fails on Debian and Ubuntu.";
+    source
+      .at(first.bashOnly)
+      .warning("bash-in-sh", problem, "Use POSIX syntax, or a script that starts with #!/bin/bash.");
+  }
+}
+
+/** A shell reads as it goes, so whatever follows an unconditional exit may be anything. */
+function reachableEnd(tree: ParsedScript, text: string): number {
+  const exit = tree.commands.find(({ pos, end, command }) => {
+    return command.type === "Command" && /^(?:exit\b|exec\s+[\w/"$][^<>]*$)/.test(text.slice(pos, end));
+  });
+  const lineEnd = exit ? text.indexOf("\n", exit.end) : -1;
+  return lineEnd < 0 ? text.length : lineEnd;
+}
+
+function startsDirective(text: string, offset: number): boolean {
+  return text.slice(offset, offset + 24).search(TERRAFORM_DIRECTIVE) === 0;
+}
+
+function isBashOnly(node: SyntaxNode, text: string): boolean {
+  if (BASH_ONLY_NODES.has(node.type)) return true;
+  return BASH_ONLY_BY_START.has(node.type) && BASH_ONLY_START.test(text.slice(node.pos, node.pos + 40));
+}
+
+/** The parser's message without any word from the script, unless that word is the shell's own. */
+function describe({ message }: ParseError): string {
+  const shellWord = /^(?:[;&|(){}<>[\]!]{1,3}|if|then|elif|else|fi|for|while|until|do|done|case|in|esac|newline)$/;
+  if (!message.startsWith("unexpected")) return message;
+  const word = /'(.*)'/s.exec(message)?.[1] ?? "";
+  return shellWord.test(word) ? `unexpected '${word}'` : "unexpected word";
+}
+
+function checkHereDocument(source: Source, { closing, delimiter, body, pos }: HereDoc): void {
+  if (closing || !delimiter) return;
+  const lines = body.text.split("\n").map((line) => line.trim());
+  const problem = "This here-document is never closed, so it takes in the rest of the script, which then does not run.";
+  const fix = "Put the closing word alone on a line, with no space before or after it.";
+  source.at(pos)[lines.includes(delimiter.value) ? "error" : "warning"]("shell-syntax", problem, fix);
+}

@@ -1,0 +1,148 @@
+import type { Edit, Finding, FindingCode, Severity } from "./findings";
+
+const SILENCER = /#[ \t]*ec2-host:[ \t]*ignore[ \t]+([\w-]+(?:,[ \t]*[\w-]+)*)/g;
+
+/** How a text was made from another. */
+export interface Derivation {
+  /** Pairs of an offset in the new text and the offset in the old that it came from, in order. */
+  runs: readonly number[];
+  /** Whether an edit to the new text can be made, as it is, to the old. */
+  editable?: boolean;
+  /** The number of the part, if the old text held the new one in encoded form. */
+  encodedPart?: number;
+  /** Where the new text is partly a guess, softens a finding, or drops it by giving nothing. */
+  weigh?: (code: FindingCode, severity: Severity, offset: number) => Severity | undefined;
+}
+
+/** A place to report findings at. */
+export interface Spot {
+  error(code: FindingCode, problem: string, fix: string, edits?: Edit[]): void;
+  warning(code: FindingCode, problem: string, fix: string, edits?: Edit[]): void;
+}
+
+/** A text that knows where each of its characters stands in the author's file, and reports findings there. */
+export class Source {
+  private lineStarts?: number[];
+  private silenced?: Set<string>;
+
+  private constructor(
+    readonly text: string,
+    private readonly findings: Finding[],
+    private readonly editable: boolean,
+    private readonly origin?: Derivation & { parent: Source },
+  ) {}
+
+  /** The author's own text. Findings about it, and about all that derives from it, are added to `findings`. */
+  static root(text: string, findings: Finding[], editable: boolean): Source {
+    return new Source(text, findings, editable);
+  }
+
+  derive(text: string, derivation: Derivation): Source {
+    return new Source(text, this.findings, derivation.editable ?? false, { ...derivation, parent: this });
+  }
+
+  slice(start: number, end?: number): Source {
+    return this.derive(this.text.slice(start, end), { runs: [0, start], editable: true });
+  }
+
+  /** The text that this one holds in encoded form. */
+  decoded(text: string, encodedPart: number): Source {
+    return this.derive(text, { runs: [0, 0], encodedPart });
+  }
+
+  /** This text after `edits`, which must be in order and must not overlap. */
+  edited(edits: readonly Edit[]): Source {
+    const runs = [0, 0];
+    let text = "";
+    let kept = 0;
+    for (const edit of edits) {
+      text += this.text.slice(kept, edit.start) + edit.text;
+      kept = edit.end;
+      runs.push(text.length, kept);
+    }
+    return this.derive(text + this.text.slice(kept), { runs, editable: true });
+  }
+
+  /** With no offset, the text as a whole. */
+  at(offset?: number): Spot {
+    const reporter =
+      (severity: Severity): Spot[Severity] =>
+      (code, problem, fix, edits) =>
+        this.report({ code, severity, problem, fix }, offset, edits);
+    return { error: reporter("error"), warning: reporter("warning") };
+  }
+
+  /** The line around `offset`, without its line break. */
+  lineAt(offset: number): { start: number; end: number; text: string } {
+    const { line, column } = this.place(offset);
+    const start = offset - column + 1;
+    const text = this.text.slice(start, this.lineStarts?.[line]).replace(/\r?\n$/, "");
+    return { start, end: start + text.length, text };
+  }
+
+  private report(finding: Finding, offset: number | undefined, proposed: Edit[] | undefined): void {
+    const { origin } = this;
+    const edits = this.editable ? proposed : undefined;
+    if (origin && origin.encodedPart === undefined) {
+      const severity = origin.weigh ? origin.weigh(finding.code, finding.severity, offset ?? 0) : finding.severity;
+      const outer = offset === undefined ? undefined : translate(origin.runs, offset);
+      if (severity) origin.parent.report({ ...finding, severity }, outer, edits && this.translateEdits(edits, origin));
+      return;
+    }
+    const place = offset === undefined ? undefined : this.place(offset);
+    if (place && this.silences(place.line, finding.code)) return;
+    if (origin?.encodedPart) {
+      origin.parent.report({ part: { number: origin.encodedPart, ...place }, ...finding }, 0, undefined);
+    } else {
+      this.findings.push({ ...finding, ...place, ...(edits && { edits }) });
+    }
+  }
+
+  private translateEdits(edits: Edit[], { parent, runs }: Derivation & { parent: Source }): Edit[] | undefined {
+    const moved = edits.flatMap(({ start, end, text }) => {
+      const from = translate(runs, start);
+      const isIntact = parent.text.startsWith(this.text.slice(start, end), from);
+      return isIntact ? [{ start: from, end: from + end - start, text }] : [];
+    });
+    return moved.length === edits.length ? moved : undefined;
+  }
+
+  private place(offset: number): { line: number; column: number } {
+    if (!this.lineStarts) {
+      this.lineStarts = [0];
+      for (let at = this.text.indexOf("\n"); at >= 0; at = this.text.indexOf("\n", at + 1))
+        this.lineStarts.push(at + 1);
+    }
+    const inside = Math.max(0, Math.min(offset, this.text.length));
+    const index = lastAtOrBefore(this.lineStarts, 1, inside);
+    return { line: index + 1, column: inside - (this.lineStarts[index] ?? 0) + 1 };
+  }
+
+  private silences(line: number, code: FindingCode): boolean {
+    this.silenced ??= new Set(
+      [...this.text.matchAll(SILENCER)].flatMap(({ index, 1: codes = "" }) => {
+        const comment = this.place(index);
+        const isAlone = this.lineAt(index).text.search(/\S/) === comment.column - 1;
+        const lines = isAlone ? [comment.line, comment.line + 1] : [comment.line];
+        return codes.split(/,\s*/).flatMap((name) => lines.map((number) => `${number} ${name}`));
+      }),
+    );
+    return this.silenced.has(`${line} ${code}`);
+  }
+}
+
+function translate(runs: readonly number[], offset: number): number {
+  const index = lastAtOrBefore(runs, 2, offset);
+  return (runs[index + 1] ?? 0) + offset - (runs[index] ?? 0);
+}
+
+/** The index of the last of every `step`th number that is at most `wanted`. They must be in order. */
+function lastAtOrBefore(numbers: readonly number[], step: number, wanted: number): number {
+  let low = 0;
+  for (let high = numbers.length / step; high - low > 1; ) {
+    const middle = (low + high) >> 1;
+    if ((numbers[middle * step] ?? 0) <= wanted) low = middle;
+    else high = middle;
+  }
+  return low * step;
+}
