@@ -27,7 +27,7 @@ export async function checkFile(file: string, options: FileOptions): Promise<Fil
   if (!original)
     return { diagnostics: [toDiagnostic(file, TOO_LARGE_TO_READ)], usedVars: [], fixable: 0, fixed: false };
 
-  const bytes = options.fix ? await fixFile(file, original) : original;
+  const bytes = options.fix ? await fixFile(file, original, options) : original;
   const text = isUtf8(bytes) ? bytes.toString() : undefined;
   const template = text !== undefined && options.var && { text, vars: options.var };
   const all = await (template ? checkTemplate(template.text, template.vars) : checkUserData(bytes));
@@ -48,8 +48,8 @@ const TOO_LARGE_TO_READ: Finding = {
   fix: "Have a short script download the large content.",
 };
 
-async function fixFile(file: string, original: Buffer): Promise<Buffer> {
-  const fixed = Buffer.from(await fixUserData(original));
+async function fixFile(file: string, original: Buffer, { ignore }: FileOptions): Promise<Buffer> {
+  const fixed = Buffer.from(await fixUserData(original, { ignore }));
   if (fixed.equals(original)) return original;
   const { default: writeFileAtomic } = await import("write-file-atomic");
   await writeFileAtomic(file, fixed);
