@@ -1,4 +1,4 @@
 import { PolicyPack } from "@pulumi/policy";
-import { policies } from "./index";
+import { policies } from "./crossguard";
 
 new PolicyPack("ec2-host", { policies });

@@ -43,7 +43,7 @@ const TARGETS = {
   command: { folder: "dist", entryPoints: { cli: "cli/main.ts" }, options: { plugins: [SKIP_P12] } },
   pack: {
     folder: "policies/dist",
-    entryPoints: { pack: "policies/pack.ts", index: "policies/index.ts" },
+    entryPoints: { pack: "policies/pack.ts", index: "policies/crossguard.ts" },
     // Pulumi's runner has loaded these already. The rest is bundled, so that the pack works beside any version of it.
     options: { external: ["@pulumi/pulumi/runtime/rpc", "@pulumi/pulumi/asset"], plugins: [SKIP_P12, ONLY_ASSETS] },
   },

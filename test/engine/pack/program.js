@@ -16,7 +16,13 @@ const gzippedMultipart = (type, body) =>
 
 const { AMI: ami, SUBNET: subnetId } = process.env;
 const machine = { instanceType: "t3.small", metadataOptions: { httpTokens: "required" } };
-const sound = { ...machine, ami, subnetId, rootBlockDevice: { encrypted: true }, userDataReplaceOnChange: true };
+const sound = {
+  ...machine,
+  ami,
+  subnetId,
+  rootBlockDevice: { encrypted: true, volumeSize: 8 },
+  userDataReplaceOnChange: true,
+};
 const instance = (name, args, options) => new aws.ec2.Instance(name, { ...sound, ...args }, options);
 
 /** Unknown until the resource behind it has been made. */

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import path from "node:path";
 import { unknownCheckingProxy } from "@pulumi/policy/proxy";
 import fc from "fast-check";
-import { policies } from "../../../policies/index";
+import { policies } from "../../../policies/crossguard";
 import { checkedTypes, parseConfig, rules } from "../../../policies/rules";
 import { UserData } from "../../../policies/rules/support/user-data";
 import { ENCRYPTED, findings, resource, SCRIPT, shownSecret, UNKNOWN } from "./cases";
