@@ -6,7 +6,7 @@ import { cacheFolder, fillOnce } from "../sandbox/cache";
 const ROOT = path.resolve(__dirname, "..");
 const TYPED_FOLDERS = ["agent", "sandbox/fake_aws", "test/oracle"];
 /** The last mypy that can check code for Python 3.9. */
-const PACKAGES = ["python=3.12", "mypy<1.20", "ruff"];
+const PACKAGES = ["python=3.12", "mypy<1.20", "ruff", "types-pyyaml", "jinja2"];
 
 async function main(folders: string[]): Promise<void> {
   const tools = path.join(cacheFolder(), "python-lint");
