@@ -6,13 +6,14 @@ import { judgeUserData, type Remark, USER_DATA_TYPES } from "./support/user-data
 const FIX =
   "Rotate it, and fetch it at boot from Secrets Manager or Parameter Store, or pass it through Ec2Host's `secrets`.";
 
-async function secretsIn(bytes: Uint8Array | string): Promise<Remark[]> {
+async function secretsIn(bytes: Buffer | string): Promise<Remark[]> {
   const parts = readParts(bytes);
+  const isBare = parts[0]?.text === bytes.toString();
   const remarks: Remark[] = [];
   for (const { number, text } of parts) {
     for (const { line, kind } of await findSecrets(text)) {
       const problem = `This looks like ${kind}. Anyone who may describe the host can read user data, even if it is a Pulumi secret.`;
-      remarks.push({ ...(parts.length > 1 ? { part: { number, line } } : { line }), problem, fix: FIX });
+      remarks.push({ ...(isBare ? { line } : { part: { number, line } }), problem, fix: FIX });
     }
   }
   return remarks;

@@ -64,7 +64,7 @@ export class UserData {
   private readonly results = new Map<unknown, unknown>();
   /** The providers send text that is valid base64 as it is, and EC2 decodes it. Like them, this ignores line breaks. */
   readonly isBase64: boolean;
-  private readonly bytes: Uint8Array | string;
+  private readonly bytes: Buffer | string;
 
   private constructor(value: string) {
     this.isBase64 = BASE64.test(value) && value.replace(/[\r\n]/g, "").length % 4 === 0;
@@ -80,7 +80,7 @@ export class UserData {
   }
 
   /** What `analyse` makes of the bytes that the host gets. */
-  once<T>(analyse: (bytes: Uint8Array | string) => T): T {
+  once<T>(analyse: (bytes: Buffer | string) => T): T {
     if (!this.results.has(analyse)) this.results.set(analyse, analyse(this.bytes));
     return this.results.get(analyse) as T;
   }

@@ -67,7 +67,7 @@ const stories = {
     instance("no-shebang", { userData: "echo canary\n" });
     instance("no-replace", { userData: SCRIPT, userDataReplaceOnChange: undefined });
     instance("inline", { ebsBlockDevices: [{ deviceName: "/dev/sdf", volumeSize: 5, encrypted: true }] });
-    instance("misspelt", { userData: "#cloud-config\npakages: [canary]\n" });
+    instance("odd-key", { userData: "#cloud-config\nhostname: a\nmonitoring_agents: [canary]\n" });
     instance("leak", { userDataBase64: gzippedMultipart("text/x-shellscript", LEAK) });
     instance("imdsv1", { metadataOptions: undefined });
     const host = instance("host", {}, { deleteBeforeReplace: true });

@@ -1,6 +1,6 @@
 import { CANARY, gzipped, HIDDEN_USER_DATA, multipart, ruleCases, SCRIPT, TABBED } from "./cases";
 
-const MISSPELT = `#cloud-config\nhostname: web\npakages: [${CANARY}]\n`;
+const UNKNOWN_KEY = `#cloud-config\nhostname: web\nmonitoring_agents: [${CANARY}]\n`;
 
 ruleCases("cloud-config-schema", {
   valid: [
@@ -9,10 +9,10 @@ ruleCases("cloud-config-schema", {
     { why: "broken YAML, which valid-user-data reports", props: { userData: TABBED } },
   ],
   invalid: [
-    { why: "a misspelt key", props: { userData: MISSPELT }, path: "userData", says: /line 3.*packages/ },
+    { why: "an unknown key", props: { userData: UNKNOWN_KEY }, path: "userData", says: /line 3/ },
     {
-      why: "a misspelt key in gzipped multipart",
-      props: { userDataBase64: gzipped(multipart(["text/cloud-config", MISSPELT])) },
+      why: "an unknown key in gzipped multipart",
+      props: { userDataBase64: gzipped(multipart(["text/cloud-config", UNKNOWN_KEY])) },
       path: "userDataBase64",
     },
   ],

@@ -60,7 +60,7 @@ ruleCases("valid-user-data", {
     { why: "base64 in the plain input", props: { userData: base64(SCRIPT) } },
     { why: "wrapped base64", props: { userDataBase64: `${base64(SCRIPT).replace(/.{8}/g, "$&\r\n")}\n` } },
     { why: "gzip", props: { userDataBase64: gzipped(SCRIPT) } },
-    { why: "a key that only the schema dislikes", props: { userData: "#cloud-config\npakages: [git]\n" } },
+    { why: "a key that only the schema dislikes", props: { userData: "#cloud-config\nmonitoring_agents: [git]\n" } },
     { why: "Lightsail commands, which need no header", type: LIGHTSAIL, props: { userData: "apt-get update\n" } },
     { why: "PowerShell", props: { userData: "<powershell>\nWrite-Host hi\n</powershell>" } },
     { why: "another resource's userData", type: "other:index:Server", props: { userData: TABBED } },
