@@ -7,6 +7,7 @@ import { mkdir, readdir, readFile, rename, rm, writeFile } from "node:fs/promise
 import path from "node:path";
 import { parseArgs } from "node:util";
 import * as esbuild from "esbuild";
+import { dependencies, peerDependencies } from "../package.json";
 
 const ROOT = path.resolve(__dirname, "..");
 
@@ -39,7 +40,11 @@ const SKIP_P12: esbuild.Plugin = {
 };
 
 const TARGETS = {
-  library: { folder: "dist", entryPoints: { index: "index.ts" }, options: { packages: "external", splitting: false } },
+  library: {
+    folder: "dist",
+    entryPoints: { index: "index.ts" },
+    options: { external: Object.keys({ ...dependencies, ...peerDependencies }), splitting: false },
+  },
   command: { folder: "dist", entryPoints: { cli: "cli/main.ts" }, options: { plugins: [SKIP_P12] } },
   pack: {
     folder: "policies/dist",
@@ -76,7 +81,7 @@ export async function build(name: TargetName, out: string = ROOT): Promise<void>
     await writeAtomically(file.path, await toCommonJs(file.text));
   }
   const notices = await licenceNotices(metafile);
-  if (notices) await writeAtomically(path.join(outdir, "THIRD-PARTY-NOTICES.txt"), notices);
+  if (notices) await writeAtomically(path.join(outdir, `${name}-third-party-notices.txt`), notices);
 }
 
 /** esbuild splits code only as ES modules, but Pulumi loads a pack with `require`, and CommonJS starts sooner. */

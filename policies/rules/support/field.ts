@@ -55,13 +55,10 @@ export class Field {
 
   /** The fields at a path such as `launchSpecifications[].userData`, where `[]` is every item of a list. */
   select(path: string): Field[] {
-    let fields: Field[] = [this];
-    for (const step of path.split(".")) {
-      fields = step.endsWith("[]")
-        ? fields.flatMap((field) => field.get(step.slice(0, -2)).items())
-        : fields.map((field) => field.get(step));
-    }
-    return fields;
+    const dot = path.indexOf(".");
+    const step = dot < 0 ? path : path.slice(0, dot);
+    const fields = step.endsWith("[]") ? this.get(step.slice(0, -2)).items() : [this.get(step)];
+    return dot < 0 ? fields : fields.flatMap((field) => field.select(path.slice(dot + 1)));
   }
 
   /** The problem to report when a rule needs this field and it is hidden. */

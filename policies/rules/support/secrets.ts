@@ -1,5 +1,5 @@
 import { gunzipSync } from "node:zlib";
-import type { SecretLintRuleContext, SecretLintSourceCode } from "@secretlint/types" with {
+import type { SecretLintRuleContext, SecretLintRuleCreator, SecretLintSourceCode } from "@secretlint/types" with {
   "resolution-mode": "import",
 };
 
@@ -29,6 +29,7 @@ const KINDS: Readonly<Record<string, string>> = {
   PostgreSQLConnection: "a password in a connection string",
 };
 
+const ACCESS_KEY_PREFIX = /A[KS]IA/;
 /** A URL whose credentials have a shell variable or command, or a template's placeholder. */
 const FILLED_AT_RUN_TIME = /^[a-z+:]+\/\/[^@\s]*(?:\$[\w{(]|`|\{\{)/i;
 /** A word given to a name such as DB_PASSWORD. secretlint knows secrets by their format, which these lack. */
@@ -38,16 +39,22 @@ const ASSIGNMENT =
 const PASSWORD_LIKE = /^(?=.*[A-Za-z])(?=.*[\d!#*+^])(?![A-Z\d_/]+$)/;
 const REFERENCE = /^[a-z\d_.-]+(?:\/[a-z\d_.-]+)+$|^[%@#].*[%@#]$|^(?:[a-z]+[-_.])+[a-z]*\d{0,2}$|example|changeme/;
 /** A file in `write_files` or an `echo … | base64 -d`, on one line or wrapped. */
-const BASE64_RUN = /[A-Za-z0-9+/]{24,}(?:\r?\n *[A-Za-z0-9+/]{4,})*={0,2}/g;
+const BASE64_RUN = /(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{24,}(?:\r?\n *[A-Za-z0-9+/]{4,})*={0,2}/g;
 const MAX_UNPACKED_BYTES = 1 << 20;
+
+type Scanner = SecretLintRuleCreator<{ enableIDScanRule?: boolean }>;
+let loading: Promise<Scanner[]> | undefined;
 
 /** The lines of a text that hold a secret, in the clear or inside base64. */
 export async function findSecrets(text: string): Promise<Secret[]> {
-  const scan = await loadScanner();
-  const matches = await scan(text);
+  loading ??= import("@secretlint/secretlint-rule-preset-recommend").then(({ rules }) =>
+    rules.filter((rule) => rule.meta.type === "scanner"),
+  );
+  const scanners = await loading;
+  const matches = await scan(scanners, text);
   for (const { index, 0: run } of text.matchAll(BASE64_RUN)) {
     const decoded = decodeText(run);
-    const [first] = decoded ? await scan(decoded) : [];
+    const [first] = decoded ? await scan(scanners, decoded) : [];
     if (first) matches.push({ index, kind: `${first.kind}, in base64` });
   }
   return firstOnEachLine(text, matches);
@@ -88,32 +95,25 @@ function assignedPasswords(text: string): Match[] {
 
 /** With access keys, secretlint also reports the ids of accounts, roles and users, which are no secrets. */
 function isSecret(messageId: string, fromMatch: string): boolean {
-  if (messageId === "AWSAccessKeyID") return /^A[KS]IA/.test(fromMatch);
+  if (messageId === "AWSAccessKeyID") return ACCESS_KEY_PREFIX.test(fromMatch.slice(0, 4));
   return messageId !== "AWSAccountID" && !FILLED_AT_RUN_TIME.test(fromMatch);
 }
 
-let preset: Promise<
-  typeof import("@secretlint/secretlint-rule-preset-recommend", { with: { "resolution-mode": "import" }})
->;
-
-/**
- * Calls secretlint's scanners directly: its core keeps a profile of every run, which grows without bound over an audit.
- */
-async function loadScanner(): Promise<(text: string) => Promise<Match[]>> {
-  preset ??= import("@secretlint/secretlint-rule-preset-recommend");
-  const scanners = (await preset).rules.filter((rule) => rule.meta.type === "scanner");
-  return async (content) => {
-    const matches: Match[] = [];
-    const context: SecretLintRuleContext = {
-      sharedOptions: {},
-      createTranslator: () => (messageId) => ({ messageId: String(messageId), message: "", data: undefined }),
-      ignore() {},
-      report({ message: { messageId }, range: [index] }) {
-        if (isSecret(messageId, content.slice(index))) matches.push({ index, kind: KINDS[messageId] ?? "an API key" });
-      },
-    };
-    const source = { content } as SecretLintSourceCode;
-    await Promise.all(scanners.map((rule) => rule.create(context, { enableIDScanRule: true }).file?.(source)));
-    return [...matches, ...assignedPasswords(content)];
+/** Calls secretlint's scanners directly: its core keeps a profile of every run, which an audit would never free. */
+async function scan(scanners: Scanner[], content: string): Promise<Match[]> {
+  const matches: Match[] = [];
+  const context: SecretLintRuleContext = {
+    sharedOptions: {},
+    createTranslator: () => (messageId) => ({ messageId: String(messageId), message: "", data: undefined }),
+    ignore() {},
+    report({ message: { messageId }, range: [index] }) {
+      if (isSecret(messageId, content.slice(index))) matches.push({ index, kind: KINDS[messageId] ?? "an API key" });
+    },
   };
+  const options = { enableIDScanRule: ACCESS_KEY_PREFIX.test(content) };
+  for (const scanner of scanners) {
+    const pending = scanner.create(context, options).file?.({ content } as SecretLintSourceCode);
+    if (pending) await pending;
+  }
+  return [...matches, ...assignedPasswords(content)];
 }

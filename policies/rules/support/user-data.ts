@@ -20,9 +20,11 @@ export type Judge = (data: UserData, encoding: Encoding) => Promise<readonly Rem
 /** Every input of the resource that can hold user data, whether set or not. */
 export function userDataFields(resource: Resource): UserDataField[] {
   const inputs = Field.inputsOf(resource);
-  return Object.entries(hostTypeOf(resource).userData ?? {}).flatMap(([path, encoding]) =>
-    inputs.select(path).map((field) => ({ field, encoding })),
-  );
+  const fields: UserDataField[] = [];
+  for (const [path, encoding] of Object.entries(hostTypeOf(resource).userData ?? {})) {
+    for (const field of inputs.select(path)) fields.push({ field, encoding });
+  }
+  return fields;
 }
 
 /** Runs `judge` on each user data of the resource that can be read, and reports the others as unchecked. */

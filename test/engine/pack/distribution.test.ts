@@ -63,7 +63,10 @@ describe("the pack, as it is handed out,", function () {
       await run(folder, "tar", "-xzf", await pack(join(folder, "source/policies")));
       const unpacked = join(folder, "package");
       await install(unpacked, "--omit=dev");
-      assert.match(fs.readFileSync(join(unpacked, "dist/THIRD-PARTY-NOTICES.txt"), "utf8"), /@pulumi\/policy.*Apache/s);
+      assert.match(
+        fs.readFileSync(join(unpacked, "dist/pack-third-party-notices.txt"), "utf8"),
+        /@pulumi\/policy.*Apache/s,
+      );
       await enforces(sandbox, unpacked);
     },
   );
