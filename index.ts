@@ -1,3 +1,3 @@
 export type { LogsArgs } from "./components/agent/args";
-export type * from "./components/args";
+export * from "./components/args";
 export { Ec2Host } from "./components/ec2-host";
