@@ -6,6 +6,8 @@ export interface Shape {
   instances: number;
   /** Whether each instance has user data of its own. */
   distinct: boolean;
+  /** The numbers of stacks to measure. */
+  counts: number[];
 }
 
 const RESOURCES = 100;

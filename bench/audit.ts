@@ -6,11 +6,15 @@ import path from "node:path";
 import { build } from "../scripts/build";
 import { type Shape, stackExport } from "./audit-stacks";
 
-const STACK_COUNTS = [1, 100, 1000];
 const SHAPES: Shape[] = [
-  { name: "10 instances, user data shared between stacks", instances: 10, distinct: false },
-  { name: "10 instances, all user data distinct", instances: 10, distinct: true },
-  { name: "100 instances, all user data distinct", instances: 100, distinct: true },
+  {
+    name: "10 instances, user data shared between stacks",
+    instances: 10,
+    distinct: false,
+    counts: [1, 100, 1000, 4000],
+  },
+  { name: "10 instances, all user data distinct", instances: 10, distinct: true, counts: [100, 1000] },
+  { name: "100 instances, all user data distinct", instances: 100, distinct: true, counts: [100, 1000] },
 ];
 
 const PARSE_ONLY = `for (const file of process.argv.slice(2)) JSON.parse(require("fs").readFileSync(file, "utf8"));`;
@@ -29,12 +33,12 @@ function measure(folder: string, args: string[]): { seconds: number; cpu: number
 }
 
 function compare(folder: string, shape: Shape): object[] {
-  const files = Array.from({ length: Math.max(...STACK_COUNTS) }, (_, stack) => {
+  const files = Array.from({ length: Math.max(...shape.counts) }, (_, stack) => {
     const file = `stacks/${stack}.json`;
     writeFileSync(path.join(folder, file), stackExport(stack, shape));
     return file;
   });
-  return STACK_COUNTS.map((stacks) => {
+  return shape.counts.map((stacks) => {
     const parse = measure(folder, ["parse.js", ...files.slice(0, stacks)]);
     const audit = measure(folder, ["dist/cli.js", "audit", "--format", "json", ...files.slice(0, stacks)]);
     return {

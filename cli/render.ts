@@ -31,7 +31,8 @@ export async function render(paths: string[], options: RenderOptions): Promise<n
   const parts = files.map(({ name, mentions }) => ({ file: name, vars: options.var && only(options.var, mentions) }));
   const contents = new Map(files.map(({ name, bytes }) => [name, bytes]));
   const { userData, problems } = await buildUserData(parts, { read: (name) => contents.get(name) as Buffer });
-  for (const problem of problems) process.stderr.write(`${printable(describe(problem, files))}\n`);
+  for (const problem of [...emptyFiles(files), ...problems])
+    process.stderr.write(`${printable(describe(problem, files))}\n`);
   if (!userData) return EXIT.failed;
 
   if (options.base64) await print(Buffer.from(userData.bytes).toString("base64"));
@@ -60,6 +61,17 @@ async function readParts(paths: string[], failures: Failures): Promise<PartFile[
     }
   }
   return files;
+}
+
+/** An empty part is most often what a failed command left in a pipe. */
+function emptyFiles(files: readonly PartFile[]): Problem[] {
+  const empty = files.filter(({ bytes }) => bytes.toString().trim() === "");
+  return empty.map(({ name }) => ({
+    severity: "warning",
+    argument: "",
+    file: name,
+    message: "This is empty, so it adds nothing.",
+  }));
 }
 
 function only(vars: Vars, names: ReadonlySet<string>): Vars {

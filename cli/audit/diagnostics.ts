@@ -26,7 +26,8 @@ export function findingDiagnostics(file: JsonFile, findings: readonly RuleFindin
 /** To be called after the last stack. */
 export function unusedExemptions(file: JsonFile, config: Config): AuditDiagnostic[] {
   const placeOf = placeFinder(file.text, "resource");
-  const message = "This exemption matches no finding in these stacks. Remove it, or correct its resource.";
+  const message =
+    "This exemption matches no finding in these stacks. Unless it is for another one, correct or remove it.";
   return config
     .filter(({ level }) => level !== "disabled")
     .flatMap(({ rule: { name: rule }, exemptions }) => {

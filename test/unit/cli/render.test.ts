@@ -37,6 +37,11 @@ describe("ec2-host render", () => {
     assert.equal(run(["render", "large", "--base64"]).stdout, bytes.toString("base64"));
   });
 
+  it("warns of an empty part", () => {
+    const { status, stderr } = project({ a: GOOD }).run(["render", "a", "-"], { input: "" });
+    assert.deepEqual([status, stderr], [0, "<stdin>: warning: This is empty, so it adds nothing.\n"]);
+  });
+
   it("writes nothing when a part has an error, and names its place", () => {
     const { status, stdout, stderr } = project({ a: SCRIPT, b: TABBED }).run(["render", "a", "b"]);
     assert.match(stderr, /^b:3:1: error: .*\]\n$/);
