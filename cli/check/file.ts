@@ -1,4 +1,5 @@
 import { isUtf8 } from "node:buffer";
+import { statSync } from "node:fs";
 import { fillVars, locator, sourceOf, usedVars } from "../../userdata/build/source";
 import { checkUserData, type Finding, fixUserData } from "../../userdata/check";
 import type { Diagnostic } from "../formats/format";
@@ -23,6 +24,7 @@ export interface FileResult {
 }
 
 export async function checkFile(file: string, options: FileOptions): Promise<FileResult> {
+  if (options.fix && !statSync(file).isFile()) throw new Error("--fix rewrites files, and this is a pipe or a device.");
   const original = await readUpTo(file, MAX_BYTES);
   if (!original)
     return { diagnostics: [toDiagnostic(file, TOO_LARGE_TO_READ)], usedVars: [], fixable: 0, fixed: false };

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { chmodSync, lstatSync, readFileSync, statSync, symlinkSync, truncateSync } from "node:fs";
 import { stripVTControlCharacters } from "node:util";
 import { gzipSync } from "node:zlib";
@@ -103,6 +104,20 @@ describe("ec2-host check", () => {
       const { at, run, json } = project({ a: TABBED });
       run(["check", "--fix", "--ignore", json(["check", "a"])[0].code, "a"]);
       assert.equal(readFileSync(at("a"), "utf8"), TABBED);
+    });
+
+    it("damages neither gzip nor text that is not UTF-8", () => {
+      const files = { gzip: gzipSync(TABBED), latin1: Buffer.from("\n#!/bin/sh\necho é\n", "latin1") };
+      const { at, run } = project(files);
+      run(["check", "--fix", "gzip", "latin1"]);
+      assert.deepEqual(readFileSync(at("gzip")), files.gzip);
+      assert.ok(readFileSync(at("latin1"), "latin1").endsWith("echo é\n"));
+    });
+
+    it("does not put a file in the place of a pipe", () => {
+      const { at, run } = project();
+      execFileSync("mkfifo", [at("pipe")]);
+      assertRefused(run(["check", "--fix", "pipe"], { timeout: 30000 }), /pipe or a device/);
     });
 
     it("keeps a file's mode, and writes through a link", () => {
