@@ -1,0 +1,106 @@
+import { createHash } from "node:crypto";
+import { inflateSync } from "node:zlib";
+
+/** What the agent is to do. `agent/ec2_host/protocol.py` has the other end. */
+export interface Settings {
+  /** Goes up after each failure to apply the settings, which tells the agent to try again. */
+  readonly attempt: number;
+  /** Unused on the host, but a new type then needs a new report. */
+  readonly instanceType: string;
+  /** How long the agent waits for a volume or for secrets before it reports a problem. */
+  readonly patienceSeconds: number;
+  readonly rootSizeGiB: number;
+  readonly volumes: readonly VolumeSettings[];
+  readonly secret: { readonly arn: string; readonly versionId: string } | null;
+  readonly logs: { readonly group: string; readonly journal: boolean; readonly files: Record<string, string> };
+}
+
+export interface VolumeSettings {
+  readonly key: string;
+  readonly volumeId: string;
+  readonly deviceName: string;
+  readonly sizeGiB: number;
+  readonly mountPath: string | null;
+  readonly fileSystem: "ext4" | "xfs" | null;
+  readonly mayFormat: boolean;
+}
+
+/** What the agent has to say. */
+export interface Report {
+  /** The `settingsHash` of the settings that this report is about. */
+  readonly settings: string;
+  readonly attempt: number;
+  /** What still has to happen before the settings are applied. */
+  readonly waitingFor: readonly string[];
+  /** Why the settings could not be applied. */
+  readonly problems: readonly string[];
+  readonly warnings: readonly string[];
+  /** How the instance's first boot ended, once it has. It never changes afterwards. */
+  readonly boot: BootVerdict | null;
+  /** The newest lines of output, and how many there have been in all. */
+  readonly lines: readonly string[];
+  readonly lineCount: number;
+}
+
+export interface BootVerdict {
+  readonly failures: readonly Failure[];
+  readonly outputs: Record<string, string>;
+}
+
+export interface Failure {
+  /** The MIME filename of the part at fault, or `runcmd` or `bootcmd`. Empty if no one part is. */
+  readonly part: string;
+  /** Continues a sentence that starts with the part's name: "exited with code 3". */
+  readonly what: string;
+  readonly lines: readonly string[];
+}
+
+/** The parameter's value until the agent first writes it. */
+export const NO_REPORT = "no report yet";
+
+/** Starts the name of the document and of the parameter, which the instance id ends. The loader works it out too. */
+export function channelPrefix(roleName: string): string {
+  return `ec2-host-${shortHash(roleName)}-`;
+}
+
+/** A Command document that does nothing if someone runs it: the agent and its settings are two comments. */
+export function documentContent(agentPayload: string, settings: Settings): string {
+  // SSM reads "{{" as a parameter reference. In JSON it can only occur inside a string, where it can be escaped.
+  const settingsJson = JSON.stringify(settings).replace(/(?<=\{)\{/g, "\\u007b");
+  return JSON.stringify({
+    schemaVersion: "2.2",
+    description: "The ec2-host agent and its settings. The host reads this document; there is no need to run it.",
+    mainSteps: [
+      { action: "aws:runShellScript", name: "agent", inputs: { runCommand: [`#${agentPayload}`, `#${settingsJson}`] } },
+    ],
+  });
+}
+
+/** Identifies the settings in a document, whatever the agent's code. */
+export function settingsHash(content: string): string {
+  return shortHash(JSON.parse(content).mainSteps[0].inputs.runCommand[1]);
+}
+
+/** Anything that is not a report, such as `NO_REPORT`, gives `undefined`. */
+export function decodeReport(value: string): Report | undefined {
+  try {
+    const report = JSON.parse(inflateSync(Buffer.from(value, "base64")).toString());
+    return typeof report.settings === "string" ? report : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Stays the same while all is well, so that a good `up` leaves no diff for the next. */
+export function nextAttempt(last: Report | undefined): number {
+  return last ? last.attempt + Math.sign(last.problems.length) : 0;
+}
+
+/** A third of the wait, so that the host's own account of a problem arrives before the wait ends. */
+export function patienceSeconds(bootTimeoutMinutes: number): number {
+  return Math.max(30, Math.round(bootTimeoutMinutes * 20));
+}
+
+function shortHash(text: string): string {
+  return createHash("sha256").update(text).digest("hex").slice(0, 16);
+}
