@@ -51,6 +51,8 @@ export type Json = any;
 
 /** The pretend AWS account, as a test or the demo sees it (the other side is fake_aws/control.py). */
 export class Cloud {
+  readonly region = DEFAULT_REGION;
+
   constructor(readonly endpoint: string) {}
 
   /** Calls AWS with boto3's names. Bytes come back as base64 and times as ISO text. Throws an `AwsError`. */
@@ -68,7 +70,19 @@ export class Cloud {
     throttle: (fault: Omit<Fault, "code">): Promise<ActiveFault> => this.faults.fail({ ...fault, code: "Throttling" }),
   };
 
-  protected async control(command: string, args: object): Promise<Json> {
+  /** Publishes a newer image under a public parameter ("/aws/service/..."), and returns its id. */
+  readonly publishImage = (parameter: string, region = DEFAULT_REGION): Promise<string> =>
+    this.control("publish_image", { parameter, region });
+
+  /** Treats the volume as mounted: unless forced, a detachment stays "detaching" while the instance runs. */
+  readonly holdVolume = (volume: string, region = DEFAULT_REGION): Promise<void> =>
+    this.control("hold_volume", { volume, held: true, region });
+
+  /** Lifts the hold, which completes a detachment that was waiting. */
+  readonly releaseVolume = (volume: string, region = DEFAULT_REGION): Promise<void> =>
+    this.control("hold_volume", { volume, held: false, region });
+
+  private async control(command: string, args: object): Promise<Json> {
     const reply = await fetch(`${this.endpoint}/sandbox/${command}`, { method: "POST", body: JSON.stringify(args) });
     const body: Json = await reply.json();
     if (!reply.ok) throw new AwsError(body.code, body.message);

@@ -38,6 +38,7 @@ export function pulumiSettings(folder: string, endpoint: string): Environment {
     PULUMI_SKIP_UPDATE_CHECK: "true",
     PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION: "true",
     PULUMI_DIY_BACKEND_DISABLE_CHECKPOINT_BACKUPS: "true",
+    PULUMI_NODEJS_TRANSPILE_ONLY: "true", // checking the types of @pulumi/aws takes many seconds
     PULUMI_DEBUG_COMMANDS: "true", // for --event-log
     // Stacks keep their key in a pretend Vault, as deriving one from a passphrase costs more than most runs.
     VAULT_SERVER_URL: endpoint,

@@ -47,12 +47,7 @@ export function parseEventLog(log: string): Events {
         : [],
     ),
     diagnostics: events.flatMap(({ diagnosticEvent: event }) =>
-      event && !STAND_IN_NOTICE.test(event.message)
-        ? { severity: event.severity, urn: event.urn, message: event.message }
-        : [],
+      event ? { severity: event.severity, urn: event.urn, message: event.message } : [],
     ),
   };
 }
-
-/** The engine warns each time that it picks a stand-in from the PATH. */
-export const STAND_IN_NOTICE = /^.*using pulumi-[\w-]+ from \$PATH at .*\n/m;

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
 import type { Json } from "./cloud";
-import { type Events, parseEventLog, STAND_IN_NOTICE } from "./events";
+import { type Events, parseEventLog } from "./events";
 import { type Environment, spawnTethered } from "./processes";
 import { writeProject } from "./project";
 
@@ -63,7 +63,7 @@ export class Stack {
   }
 
   async initialise({ program, project, config = {} }: StackOptions): Promise<void> {
-    writeProject(this.folder, program, project);
+    writeProject(this.folder, program, project, "SANDBOX_PLUGIN_PORT" in this.env);
     await this.query(["stack", "init", this.name, "--secrets-provider", "hashivault://sandbox"]);
     const pairs = Object.entries(config).flatMap(([key, value]) => ["--plaintext", `${key}=${asText(value)}`]);
     if (pairs.length > 0) await this.query(["config", "set-all", ...pairs]);
@@ -72,7 +72,6 @@ export class Stack {
   /** Runs `pulumi` with these arguments on this stack. */
   async run(args: string[], { env: extra, onOutput, signal }: RunOptions = {}): Promise<RunResult> {
     const env = { ...this.env, ...extra };
-    if (env.SANDBOX_PLUGIN_PORT) env.PATH = path.join(__dirname, "bin") + path.delimiter + env.PATH;
     const engine = spawnTethered([this.pulumi, "--non-interactive", "--color=never", ...args], env, this.folder);
     const kill = (): void => void engine.kill("SIGKILL");
     this.engines.add(engine);
@@ -81,10 +80,9 @@ export class Stack {
 
     let output = "";
     let stdout = "";
-    const record = (text: string): void => {
-      const chunk = text.replace(new RegExp(STAND_IN_NOTICE, "gm"), "");
+    const record = (chunk: string): void => {
       output += chunk;
-      if (chunk) onOutput?.(chunk);
+      onOutput?.(chunk);
     };
     engine.stderr.setEncoding("utf8").on("data", record);
     engine.stdout.setEncoding("utf8").on("data", (text: string) => {

@@ -21,7 +21,7 @@ export interface Tools {
 export class MissingToolsError extends Error {
   constructor() {
     super(
-      "The sandbox needs Pulumi and Python 3.10 or newer (https://www.pulumi.com/docs/install/), or micromamba " +
+      "The sandbox needs Pulumi and Python 3.11 or newer (https://www.pulumi.com/docs/install/), or micromamba " +
         "(https://mamba.readthedocs.io), with which it installs the rest. Neither is on the PATH.",
     );
   }

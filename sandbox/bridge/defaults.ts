@@ -14,6 +14,9 @@ const AUTONAMES: Record<string, { key: string; prefix?: string }> = {
 
 const PULUMI_DEFAULTS: Record<string, Bag> = { aws_security_group: { description: "Managed by Pulumi" } };
 
+/** Blocks with no defaults worth knowing; an instance's network_interface would hide that of source_dest_check. */
+const UNPROBED = new Set(["timeouts", "network_interface", "primary_network_interface"]);
+
 function autonamedProperty({ typeName, fields }: Mapping): string | undefined {
   const key = AUTONAMES[typeName]?.key ?? "name";
   return fields[key]?.settable ? nameOf(key, fields[key]) : undefined;
@@ -24,6 +27,17 @@ export function hasChosenName(mapping: Mapping, inputs: Bag): boolean {
   const property = autonamedProperty(mapping);
   const defaulted = (inputs[DEFAULTS] ?? []) as string[];
   return property !== undefined && property in inputs && !defaulted.includes(property);
+}
+
+/** The inputs that pulumi-aws takes from the provider's settings before anything else sees them. */
+export function withProviderInputs({ fields }: Mapping, news: Bag, settings: Bag): Bag {
+  const tags = { ...((settings.defaultTags as Bag | undefined)?.tags as Bag), ...(isBag(news.tags) ? news.tags : {}) };
+  const isUnknown = news.tags === UNKNOWN || Object.values(tags).includes(UNKNOWN);
+  return {
+    ...(fields.region?.settable ? { region: settings.region ?? null } : {}),
+    ...news,
+    ...(fields.tags_all?.settable ? { tagsAll: isUnknown ? UNKNOWN : tags } : {}),
+  };
 }
 
 export function pulumiDefaults(mapping: Mapping, news: Bag, olds: Bag, urn: string, seed: Uint8Array): Bag {
@@ -39,7 +53,7 @@ export function pulumiDefaults(mapping: Mapping, news: Bag, olds: Bag, urn: stri
 export function probeInputs(fields: Fields, depth = 2): Bag {
   const entries = Object.entries(fields).flatMap(([key, field]) => {
     if (field.required) return [[nameOf(key, field), UNKNOWN]];
-    if (!field.isBlock || key === "timeouts" || depth === 0) return [];
+    if (!field.isBlock || UNPROBED.has(key) || depth === 0) return [];
     const block = probeInputs(fieldsWithin(field.type) ?? {}, depth - 1);
     return [[nameOf(key, field), field.flattened || field.type.kind === "object" ? block : [block]]];
   });

@@ -12,7 +12,7 @@ import { Struct } from "google-protobuf/google/protobuf/struct_pb";
 import type { Methods } from "../plugins/grpc";
 import { PULUMI_AWS_VERSION } from "../tools";
 import { DEFAULTS, refreshInputs } from "./convert";
-import { hasChosenName, pulumiDefaults, withDefaults } from "./defaults";
+import { hasChosenName, pulumiDefaults, withDefaults, withProviderInputs } from "./defaults";
 import { type Difference, differences } from "./diff";
 import { formatPath, ignoreChanges } from "./paths";
 import type { ProviderPool } from "./pool";
@@ -35,6 +35,7 @@ const write = (bag: Bag): Struct => Struct.fromJavaScript(bag);
 export function awsProvider(pool: ProviderPool, { engine, stack, signal }: Session): Methods {
   setMaxListeners(0, signal);
   let terraform: Terraform;
+  let settings: Bag;
   // The provider adds this to the User-Agent of its calls, which is how the sandbox tells stacks apart.
   const providerMeta = encode({ user_agent: [`sandbox-stack/${stack}`] });
   const typeOf = async (token: string): Promise<ResourceType> =>
@@ -58,7 +59,8 @@ export function awsProvider(pool: ProviderPool, { engine, stack, signal }: Sessi
       diffResponse(diffSettings(read(request.getOlds()), read(request.getNews()))),
 
     async configure(request: pb.ConfigureRequest) {
-      terraform = await pool.acquire(parseSettings(read(request.getArgs())), signal);
+      settings = parseSettings(read(request.getArgs()));
+      terraform = await pool.acquire(settings, signal);
       return new pb.ConfigureResponse().setSupportspreview(true).setAcceptsecrets(true);
     },
 
@@ -66,11 +68,12 @@ export function awsProvider(pool: ProviderPool, { engine, stack, signal }: Sessi
       const resource = await resourceOf(request);
       const [urn, news, olds] = [request.getUrn(), read(request.getNews()), read(request.getOlds())];
       const forced = pulumiDefaults(resource.mapping, news, olds, urn, request.getRandomseed_asU8());
-      const inputs = withDefaults(resource.mapping.fields, reveal(news), await resource.probe(), forced);
+      const given = withProviderInputs(resource.mapping, reveal(news), settings);
+      const inputs = withDefaults(resource.mapping.fields, given, await resource.probe(), forced);
       const { errors, warnings } = await resource.validate({ ...forced, ...news });
       for (const warning of warnings) await warn(engine, urn, explain(warning));
       return new pb.CheckResponse()
-        .setInputs(write(secretLike(news, inputs)))
+        .setInputs(write(secretLike({ tagsAll: news.tags ?? null, ...news }, inputs)))
         .setFailuresList(errors.map((error) => new pb.CheckFailure().setReason(explain(error))));
     },
 

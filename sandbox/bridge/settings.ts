@@ -1,11 +1,12 @@
 /** The provider's own configuration. */
+import { DEFAULT_REGION } from "../environment";
 import { equivalent } from "./convert";
 import type { Difference } from "./diff";
 import { type Bag, mapBag, reveal } from "./values";
 
 /** Programs and stack configuration send objects and lists as JSON text. */
 export function parseSettings(args: Bag): Bag {
-  return mapBag(reveal(args), (value) =>
+  return mapBag({ region: DEFAULT_REGION, ...reveal(args) }, (value) =>
     typeof value === "string" && /^[[{]/.test(value) ? JSON.parse(value) : value,
   );
 }
@@ -15,5 +16,5 @@ export function diffSettings(oldArgs: Bag, newArgs: Bag): Difference[] {
   const [olds, news] = [parseSettings(oldArgs), parseSettings(newArgs)];
   return Object.keys({ ...olds, ...news })
     .filter((key) => !key.startsWith("__") && !equivalent(olds[key], news[key]))
-    .map((key) => ({ path: [key], kind: "UPDATE", replaces: key === "region" && key in olds && key in news }));
+    .map((key) => ({ path: [key], kind: "UPDATE", replaces: key === "region" }));
 }

@@ -3,6 +3,8 @@
 import base64
 import io
 import json
+import time
+import traceback
 from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
@@ -11,14 +13,31 @@ from botocore.exceptions import ClientError
 from moto.moto_server.werkzeug_app import DomainDispatcherApplication, create_backend_app
 from werkzeug import Request, Response
 
-from .calls import error_response, read_call
+from . import (  # noqa: F401 (each changes moto)
+    attachments,
+    cbor,
+    dlm,
+    iam,
+    images,
+    instances,
+    launch,
+    network,
+    speed,
+    ssm,
+    volumes,
+)
+from .calls import Call, Refusal, error_response, read_call
 from .control import OWN_AGENT, Control
+
+FREE_POLLS = 20
+POLL_SECONDS = 0.25
 
 
 class App:
     def __init__(self) -> None:
         self.control = Control()
         self._moto = DomainDispatcherApplication(create_backend_app)
+        self._polls: dict[tuple[str, bytes], tuple[float, int]] = {}
 
     def __call__(self, environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
         return self._route(Request(environ))(environ, start_response)
@@ -33,7 +52,21 @@ class App:
             [key] = json.loads(request.get_data()).values()
             return _json({"data": {"plaintext": key, "ciphertext": key}})
         with self.control.lock:
-            return self._aws(request)
+            if cbor.is_spoken_by(request):
+                return cbor.from_json(request, self._aws(cbor.to_json(request)))
+            response = self._aws(request)
+        time.sleep(self._pause(request))
+        return response
+
+    def _pause(self, request: Request) -> float:
+        """The provider polls with no pause of its own, so a question that keeps coming back is slowed down."""
+        if "sandbox-stack/" not in request.user_agent.string:
+            return 0
+        key = (request.user_agent.string, request.get_data())
+        last, repeats = self._polls.get(key, (0.0, 0))
+        repeats = repeats + 1 if time.monotonic() - last < 2 * POLL_SECONDS else 0
+        self._polls[key] = (time.monotonic(), repeats)
+        return POLL_SECONDS if repeats > FREE_POLLS else 0
 
     def _command(self, request: Request) -> Response:
         try:
@@ -45,21 +78,29 @@ class App:
     def _aws(self, request: Request) -> Response:
         call = read_call(request)
         if request.user_agent.string.startswith(OWN_AGENT):
-            return self._ask_moto(request)
+            return self._answer(request, call)
         fault = self.control.take_fault(call)
         if fault:
             if fault.after_effect:
-                self._ask_moto(request)
+                self._answer(request, call)
             response = error_response(request, call.service, fault.code, "A fault injected by the sandbox.")
         else:
-            response = self._ask_moto(request)
+            response = self._answer(request, call)
         call.status = response.status_code
         self.control.log.append(call)
         return response
 
-    def _ask_moto(self, request: Request) -> Response:
-        environ = {**request.environ, "wsgi.input": io.BytesIO(request.get_data())}
-        return Response.from_app(self._moto, environ, buffered=True)
+    def _answer(self, request: Request, call: Call) -> Response:
+        try:
+            if call.service == "dlm":
+                return _json(dlm.answer(request, call))
+            environ = {**request.environ, "wsgi.input": io.BytesIO(request.get_data())}
+            return Response.from_app(self._moto, environ, buffered=True)
+        except Refusal as refusal:
+            return error_response(request, call.service, refusal.code, str(refusal))
+        except Exception:
+            # Clients would retry a status of 500 for minutes.
+            return error_response(request, call.service, "SandboxError", traceback.format_exc(limit=-3))
 
 
 def _json(value: Any, status: int = 200) -> Response:

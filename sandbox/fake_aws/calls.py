@@ -4,6 +4,7 @@ import json
 import re
 import time
 from dataclasses import dataclass, field
+from html import escape
 from typing import Any
 from urllib.parse import parse_qsl
 
@@ -47,11 +48,17 @@ class Fault:
     hits: int = 0
 
 
+class Refusal(Exception):
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(message)
+        self.code = code
+
+
 def error_response(request: Request, service: str, code: str, message: str) -> Response:
     """An error in the protocol of the service that was called."""
     if service != "ec2" and request.mimetype != "application/x-www-form-urlencoded":
         return Response(json.dumps({"__type": code, "message": message}), 400, {"X-Amzn-ErrorType": code})
-    error = f"<Error><Code>{code}</Code><Message>{message}</Message></Error>"
+    error = f"<Error><Code>{code}</Code><Message>{escape(message)}</Message></Error>"
     if service == "ec2":
         return Response(f"<Response><Errors>{error}</Errors></Response>", 400)
     return Response(f"<ErrorResponse>{error}</ErrorResponse>", 400)

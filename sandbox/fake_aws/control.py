@@ -7,6 +7,7 @@ from typing import Any
 import botocore.session
 from botocore.config import Config
 
+from . import attachments, images
 from .calls import Call, Fault
 
 OWN_AGENT = "sandbox-control"
@@ -49,6 +50,14 @@ class Control:
     def clear_fault(self, number: int) -> int:
         self._faults[number].times = 0
         return self._faults[number].hits
+
+    def publish_image(self, parameter: str, region: str) -> str:
+        with self.lock:
+            return images.publish(parameter, region)
+
+    def hold_volume(self, volume: str, held: bool, region: str) -> None:
+        with self.lock:
+            attachments.hold(volume, held, region)
 
     def take_fault(self, call: Call) -> Fault | None:
         for fault in self._faults:

@@ -1,0 +1,34 @@
+"""Subnets with an IPv6 block, and edits to security group rules."""
+
+from typing import Any
+
+from moto.ec2.models.security_groups import SecurityGroupBackend
+from moto.ec2.models.subnets import Subnet
+
+from .patching import replace, wrap
+
+
+@replace(Subnet)
+def ipv6_cidr_block_association_set(self: Any) -> list[Any]:
+    return list(self.ipv6_cidr_block_associations.values())
+
+
+@wrap(Subnet)
+def get_filter_value(self: Any, original: Any, name: str, *more: Any) -> Any:
+    if name == "ipv6-cidr-block-association.association-id":
+        return list(self.ipv6_cidr_block_associations)
+    return original(name, *more)
+
+
+@wrap(SecurityGroupBackend)
+def modify_security_group_rules(self: Any, original: Any, group_id: str, rules: dict[str, dict[str, Any]]) -> None:
+    """moto demands ports of a rule for every protocol, and changes no source but an IPv4 one."""
+    original(group_id, {rule_id: {"FromPort": -1, "ToPort": -1, **rule} for rule_id, rule in rules.items()})
+    for rule_id, wanted in rules.items():
+        rule = self.get_security_group_from_id(group_id).get_rule(rule_id)
+        sources = {"CidrIp": "CidrIpv4", "CidrIpv6": "CidrIpv6", "Description": "Description"}
+        rule.ip_range = {ours: wanted[theirs] for ours, theirs in sources.items() if theirs in wanted}
+        rule.from_port, rule.to_port = wanted.get("FromPort"), wanted.get("ToPort")
+        rule.prefix_list_id = wanted.get("PrefixListId")
+        if "ReferencedGroupId" in wanted:
+            rule.source_group = {**rule.source_group, "GroupId": wanted["ReferencedGroupId"]}
