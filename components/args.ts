@@ -1,5 +1,4 @@
 import type { Input } from "@pulumi/pulumi";
-import type { LogsArgs } from "./agent/args";
 
 /** The arguments of a host. Only `subnetId` and `instanceType` are required. */
 export interface Ec2HostArgs {
@@ -168,6 +167,18 @@ export interface RootVolumeArgs {
   readonly deleteOnTermination?: Input<boolean>;
   /** Tags on top of the host's. @default the host's tags */
   readonly tags?: Input<Record<string, Input<string>>>;
+}
+
+/** What the host sends to its CloudWatch log group. cloud-init's output is always sent. */
+export interface LogsArgs {
+  /** One of the periods that CloudWatch offers (1, 3, 5, 7, 14, 30, 60, 90, …), or 0 for ever. @default 30 */
+  readonly retentionDays?: Input<number>;
+  /** The key's id, ARN or alias. Its policy must admit CloudWatch Logs. @default CloudWatch's own encryption */
+  readonly kmsKeyId?: Input<string>;
+  /** Whether to send the systemd journal. @default true */
+  readonly journal?: Input<boolean>;
+  /** A name for each absolute path or glob to follow, such as `{ app: "/var/log/app.log" }`. @default none */
+  readonly files?: Input<Record<string, Input<string>>>;
 }
 
 /** Traffic to allow. Give exactly one of `cidr`, `securityGroupId` and `prefixListId`. */

@@ -59,18 +59,10 @@ Every value accepts an Output. What decides which resources exist must be known 
 \`onDelete\`. For a setting that is not here, use Pulumi's \`transforms\` option on the host.`;
 
 export function argumentsPage(): string {
-  const interfaces = ["components/args.ts", "components/agent/args.ts"]
-    .flatMap((file) => parse(file).statements.filter(ts.isInterfaceDeclaration))
-    .filter((declaration, _, all) => isReachable(declaration.name.text, all));
+  const interfaces = parse("components/args.ts").statements.filter(ts.isInterfaceDeclaration);
   const [host, ...nested] = interfaces.map(argumentSection);
   const outputs = parse("components/ec2-host.ts").statements.filter(ts.isClassDeclaration).map(outputSection);
   return `${[INTRODUCTION, host, ...outputs, ...nested].join("\n\n")}\n`;
-}
-
-function isReachable(name: string, all: readonly ts.InterfaceDeclaration[]): boolean {
-  if (name === "Ec2HostArgs") return true;
-  const mentions = (other: ts.InterfaceDeclaration): boolean => other.getText().includes(`<${name}>`);
-  return all.some((other) => mentions(other) && isReachable(other.name.text, all));
 }
 
 if (require.main === module) writeFileSync(PAGE, argumentsPage());
