@@ -42,6 +42,6 @@ while tries < 10 or not os.path.exists("/var/lib/cloud/instance/sem/config_scrip
     except Exception as error:
       if tries % 10 == 0:
         subprocess.run("tee -a /var/log/cloud-init-output.log >/dev/console", shell=True,
-          input=f"ec2-host: cannot load the agent from SSM: {ascii(error)}\n".encode())
+          input=f"ec2-host: cannot load the agent from SSM: {error!a}\n".encode())
   time.sleep(min(tries, 10))
 sys.exit(1)

@@ -1,0 +1,80 @@
+"""Brings the host into line with its orders, a pass at a time."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Callable
+
+from . import cloud_init, paths, system
+from .aws import Client
+from .instance import Instance
+from .masking import Masker
+from .mounts import Mounts
+from .protocol import Orders, Progress
+from .release import Release
+from .root_disk import grow_root
+from .secret_files import SecretFiles
+from .system import Problem
+from .volumes import Volumes
+
+
+class Applier:
+    def __init__(self, instance: Instance, client: Client, masker: Masker, mounts: Mounts) -> None:
+        self._instance = instance
+        self._mounts = mounts
+        self._secrets = SecretFiles(client, masker)
+        self._release = Release(instance, client, mounts)
+        self._volumes = Volumes(instance, mounts)
+        self._hash = ""
+        self._since = 0.0
+        self._is_applied = False
+        self._warnings: list[str] = []
+        self._said: set[str] = set()
+
+    def apply(self, orders: Orders) -> Progress:
+        if orders.hash != self._hash:
+            self._hash, self._since, self._is_applied = orders.hash, time.monotonic(), False
+            self._warnings, self._said = [], set()
+        # Once applied, mounts are left alone: an administrator may unmount a volume to check it.
+        obstacles = [] if self._is_applied else self._change(orders)
+        self._is_applied = not obstacles
+        obstacles += self._volumes.grow(orders.settings["volumes"])
+
+        is_late = time.monotonic() - self._since > orders.settings["patienceSeconds"]
+        problems = [str(obstacle) for obstacle in obstacles if is_late or not obstacle.waiting_for]
+        waiting_for = [obstacle.waiting_for for obstacle in obstacles if obstacle.waiting_for and not is_late]
+        for news in [f"waiting for {what}" for what in waiting_for] + problems:
+            if news not in self._said:
+                self._said.add(news)
+                system.say(news)
+        if not os.path.exists(paths.READY):
+            if problems:
+                system.write(paths.BLOCKED)
+        elif os.path.exists(paths.HELD):
+            cloud_init.resume()
+        return Progress(orders, waiting_for, problems, self._warnings)
+
+    def _change(self, orders: Orders) -> list[Problem]:
+        settings = orders.settings
+        secrets = _attempt(lambda: self._secrets.apply(settings["secret"]))
+        if not secrets:
+            system.write(paths.SECRETS_GATE)
+        for volume in settings["volumes"]:
+            self._mounts.learn(volume)
+        release = _attempt(lambda: self._release.apply(orders))
+        mounts = self._volumes.mount(settings["volumes"])
+        if not secrets and not mounts and not os.path.exists(paths.READY):
+            # The parts should find a volume that was restored from a smaller snapshot at its full size.
+            self._volumes.grow(settings["volumes"])
+            system.write(paths.READY)
+        root = _attempt(lambda: self._warnings.extend(grow_root(self._instance, settings["rootSizeGiB"])))
+        return secrets + release + mounts + root
+
+
+def _attempt(action: Callable[[], None]) -> list[Problem]:
+    try:
+        action()
+    except Problem as problem:
+        return [problem]
+    return []

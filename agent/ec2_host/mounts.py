@@ -1,0 +1,121 @@
+"""The volumes that this instance has been given, and where the agent has mounted them."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext, suppress
+from typing import TypedDict
+
+from . import disks, system
+from .instance import Instance
+from .protocol import Volume
+from .system import Problem
+
+UNMOUNT_TRIES = 5
+
+
+class Known(TypedDict):
+    key: str
+    volumeId: str
+    deviceName: str
+    mountedAt: str
+    fileSystem: str
+
+
+class Mounts:
+    def __init__(self, instance: Instance) -> None:
+        self.away_from: Callable[[str], AbstractContextManager[object]] = nullcontext
+        self._path = instance.path("volumes.json")
+        saved = system.load(self._path)
+        self.known: dict[str, Known] = saved.get("known", {})
+        self.claimed: list[str] = saved.get("claimed", [])  # mount points, whose own files are meant to be covered
+
+    def save(self) -> None:
+        system.save(self._path, {"known": self.known, "claimed": self.claimed})
+
+    def learn(self, volume: Volume) -> None:
+        new = Known(key="", volumeId=volume["volumeId"], deviceName="", mountedAt="", fileSystem="")
+        known = self.known.setdefault(volume["volumeId"], new)
+        known["key"], known["deviceName"] = volume["key"], volume["deviceName"]
+
+    def mounted(self) -> list[Known]:
+        """Parents first."""
+        return sorted((known for known in self.known.values() if known["mountedAt"]), key=lambda k: k["mountedAt"])
+
+    def restore(self) -> bool:
+        """Mounts what was mounted before, with no need of the network. Says whether all of it was there."""
+        missing: list[str] = []
+        for known in self.mounted():
+            path, device = known["mountedAt"], device_of(known)
+            if device and not disks.is_mount_point(path) and not any(is_below(path, other) for other in missing):
+                with suppress(Problem, OSError):  # applying the settings meets it again, and reports it
+                    self.claim(path)
+                    disks.mount(device, known["fileSystem"], path)
+            if not disks.is_mount_point(path):
+                missing.append(path)
+        return not missing
+
+    def claim(self, path: str) -> None:
+        if path not in self.claimed:
+            self.claimed.append(path)
+            self.save()
+        os.makedirs(path, exist_ok=True)
+        # While the boot is held, logging in needs a home.
+        disks.set_locked(path, path != "/home")
+
+    def keep_claims(self, paths: list[str]) -> None:
+        """Unlocks every other mount point."""
+        for path in [path for path in self.claimed if path not in paths and not disks.is_mount_point(path)]:
+            disks.set_locked(path, False)
+            self.claimed.remove(path)
+        self.save()
+
+    def mount(self, known: Known, device: str, file_system: str, path: str) -> None:
+        known["mountedAt"], known["fileSystem"] = path, file_system
+        self.save()
+        disks.mount(device, file_system, path)
+
+    def unmount(self, volumes: list[Known], then: Callable[[], None] = lambda: None) -> None:
+        """Unmounts all of these volumes and runs the check `then`, or else leaves them all mounted."""
+        try:
+            for known in sorted(volumes, key=lambda k: k["mountedAt"], reverse=True):
+                self._unmount(known)
+            then()
+        except Problem:
+            self.restore()
+            raise
+        for known in volumes:
+            system.say(f"unmounted {describe(known)} from {known['mountedAt']}")
+            known["mountedAt"] = ""
+        self.save()
+
+    def _unmount(self, known: Known) -> None:
+        path, device = known["mountedAt"], device_of(known)
+        if not disks.is_mount_point(path) or (device and not disks.is_mounted(device, path)):
+            return
+        for tries_left in reversed(range(UNMOUNT_TRIES)):
+            try:
+                with self.away_from(path):
+                    disks.unmount(path)
+                break
+            except Problem as problem:
+                if not tries_left:
+                    users = ", ".join(disks.users_of(path)[:5])
+                    reason = f"{path} is busy, in use by {users}. Stop what uses it." if users else problem
+                    raise Problem(f"The {describe(known)} stays mounted and attached: {reason}") from problem
+                time.sleep(1)
+        disks.set_locked(path, False)
+
+
+def device_of(volume: Known | Volume) -> str | None:
+    return disks.find(volume["volumeId"], volume["deviceName"])
+
+
+def describe(volume: Known | Volume) -> str:
+    return f"volume {volume['key']} ({volume['volumeId']})"
+
+
+def is_below(path: str, folder: str) -> bool:
+    return path.startswith(f"{folder}/")

@@ -1,0 +1,131 @@
+"""The document that comes in and the report that goes out. `components/agent/protocol.ts` has the other end."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+import json
+import zlib
+from typing import NamedTuple, TypedDict
+
+from .aws import Client
+
+PARAMETER_CHARACTERS = 4096
+
+
+class Volume(TypedDict):
+    key: str
+    volumeId: str
+    deviceName: str
+    sizeGiB: int
+    mountPath: str | None
+    fileSystem: str | None
+    mayFormat: bool
+
+
+class Secret(TypedDict):
+    arn: str
+    versionId: str
+
+
+class Logs(TypedDict):
+    group: str
+    journal: bool
+    files: dict[str, str]
+
+
+class Settings(TypedDict):
+    attempt: int
+    patienceSeconds: int
+    rootSizeGiB: int
+    volumes: list[Volume]
+    secret: Secret | None
+    logs: Logs
+
+
+class Orders(NamedTuple):
+    """Settings, the hash that a report about them echoes, and the name of the parameter that it goes to."""
+
+    channel: str
+    hash: str
+    settings: Settings
+
+
+class Failure(TypedDict):
+    part: str
+    what: str
+    lines: list[str]
+
+
+class Verdict(TypedDict):
+    failures: list[Failure]
+    outputs: dict[str, str]
+
+
+class Progress(NamedTuple):
+    """How far the agent has come with its orders."""
+
+    orders: Orders
+    waiting_for: list[str]
+    problems: list[str]
+    warnings: list[str]
+
+
+def fetch_document(client: Client) -> tuple[str, Orders]:
+    """Gives the agent's code, still encoded, and its orders."""
+    channel = f"ec2-host-{_short_hash(client.metadata.role().name)}-{client.metadata.constant('instance-id')}"
+    content = json.loads(client.call("ssm", "GetDocument", Name=channel)["Content"])
+    code, settings = content["mainSteps"][0]["inputs"]["runCommand"][:2]
+    return code, Orders(channel, _short_hash(settings), json.loads(settings[1:]))
+
+
+def decode_agent(code: str) -> bytes:
+    return zlib.decompress(base64.b64decode(code))
+
+
+def encode_report(progress: Progress, verdict: Verdict | None, lines: list[str], line_count: int) -> str:
+    """Fits a report into a parameter. Outputs always fit; then come the reasons for a failure, and last the lines."""
+
+    def encode(detail: int, kept: int) -> str:
+        report = {
+            "settings": progress.orders.hash,
+            "attempt": progress.orders.settings["attempt"],
+            "waitingFor": _shorten(progress.waiting_for, detail),
+            "problems": _shorten(progress.problems, detail),
+            "warnings": _shorten(progress.warnings, detail),
+            "boot": verdict and _shorten_verdict(verdict, detail),
+            "lines": lines[len(lines) - kept :],
+            "lineCount": line_count,
+        }
+        text = json.dumps(report, ensure_ascii=False, separators=(",", ":"))
+        return base64.b64encode(zlib.compress(text.encode(errors="replace"), 9)).decode()
+
+    detail = next((n for n in (20, 10, 5, 3, 2, 1) if len(encode(n, 0)) <= PARAMETER_CHARACTERS), 0)
+    kept = len(lines)
+    while len(value := encode(detail, kept)) > PARAMETER_CHARACTERS and kept:
+        kept = kept * 7 // 8
+    return value
+
+
+def _shorten(messages: list[str], detail: int) -> list[str]:
+    """Keeps at least the start of the first message, and says how many it left out."""
+    kept = [cut(message, 80 + 60 * detail) for message in messages[: max(detail, 1)]]
+    return kept + [f"{len(messages) - len(kept)} more"] * (len(messages) > len(kept))
+
+
+def _shorten_verdict(verdict: Verdict, detail: int) -> Verdict:
+    failures: list[Failure] = [
+        {"part": cut(f["part"], 150), "what": cut(f["what"], 80 + 60 * detail), "lines": f["lines"][-max(detail, 1) :]}
+        for f in verdict["failures"][: max(detail, 1)]
+    ]
+    if left_out := len(verdict["failures"]) - len(failures):
+        failures.append({"part": "", "what": f"{left_out} more failed", "lines": []})
+    return {"failures": failures, "outputs": verdict["outputs"]}
+
+
+def cut(text: str, length: int) -> str:
+    return text if len(text) <= length else text[:length] + "…"
+
+
+def _short_hash(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]

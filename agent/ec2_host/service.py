@@ -1,0 +1,141 @@
+"""The long-running agent. One thread applies the settings, one reports, and one ships logs."""
+
+from __future__ import annotations
+
+import os
+import random
+import signal
+import threading
+import time
+from collections.abc import Callable
+
+from . import paths, system, units
+from .applier import Applier
+from .aws import AwsError, Client, Metadata
+from .instance import Instance
+from .masking import Masker
+from .mounts import Mounts
+from .protocol import Orders, Progress, fetch_document
+from .reporter import Reporter
+from .shipping import Shipper
+from .updater import Updater
+
+POLL_SECONDS = 10
+EARLY_MOUNT_SECONDS = 30
+
+
+def check() -> int:
+    """Shows that this agent loads, and can fetch its successor."""
+    fetch_document(Client(Metadata()))
+    return 0
+
+
+def serve(archive: str) -> int:
+    instance = Instance(system.read_text(paths.INSTANCE_ID))
+    mounts, metadata = Mounts(instance), Metadata()
+    _start_without_network(instance, mounts)
+    if _instance_id(metadata) != instance.id:
+        # This is an image made from another host. If the new one is an Ec2Host, its loader starts the agent again.
+        mounts.known.clear()
+        mounts.keep_claims([])
+        system.write(paths.SECRETS_GATE)
+        return units.NOT_OUR_INSTANCE
+    units.install(instance)
+
+    stop = threading.Event()
+    signal.signal(signal.SIGTERM, lambda *_: stop.set())
+    agent = Agent(instance, metadata, mounts, archive)
+    helpers = [
+        threading.Thread(target=_repeat, args=(stop, "reporting", agent.reporter.step, agent.reporter.step)),
+        threading.Thread(target=_repeat, args=(stop, "shipping logs", agent.shipper.step, agent.shipper.finish)),
+    ]
+    for helper in helpers:
+        helper.start()
+    _repeat(stop, "applying settings", agent.step, lambda: None)
+    for helper in helpers:
+        helper.join()
+    return 0
+
+
+class Agent:
+    def __init__(self, instance: Instance, metadata: Metadata, mounts: Mounts, archive: str) -> None:
+        self._masker = Masker()
+        self._client = Client(metadata)
+        self._applier = Applier(instance, self._client, self._masker, mounts)
+        self.reporter = Reporter(instance, Client(metadata), self._masker)
+        self.shipper = Shipper(instance, Client(metadata), self._masker)
+        mounts.away_from = self.shipper.away_from
+        self._updater = Updater(archive)
+        self._instance = instance
+        self._orders = _saved_orders(instance)
+        self._next_poll = 0.0
+
+    def step(self) -> float:
+        if time.monotonic() >= self._next_poll and self._poll():
+            units.restart()
+            return POLL_SECONDS
+        if not self._orders:
+            return 1
+        orders, before = self._orders, self.reporter.progress
+        self.shipper.settings = orders.settings["logs"]
+        if not before or before.orders != orders:
+            # Formatting can take minutes, and `pulumi up` must know that it has been heard.
+            self.reporter.progress = Progress(orders, ["its volumes and secrets"], [], [])
+        try:
+            progress = self._applier.apply(orders)
+        except Exception as error:
+            progress = Progress(orders, [], [self._masker.mask_text(f"The agent failed: {error!r}")], [])
+        self.reporter.progress = progress._replace(warnings=progress.warnings + self._updater.warnings)
+        return 1 if progress.waiting_for else max(0, self._next_poll - time.monotonic())
+
+    def _poll(self) -> bool:
+        """Says whether a new agent was installed. When SSM cannot be reached, the last orders stand."""
+        self._next_poll = time.monotonic() + (POLL_SECONDS if self._orders else 2) * random.uniform(0.8, 1)
+        try:
+            code, orders = fetch_document(self._client)
+        except (AwsError, ValueError, LookupError) as error:
+            system.complain("cannot fetch settings", error)
+            return False
+        if self._updater.update(code):
+            return True
+        self._orders = orders
+        system.save(self._instance.path("orders.json"), orders._asdict())
+        self._updater.keep_as_fallback()
+        return False
+
+
+def _saved_orders(instance: Instance) -> Orders | None:
+    saved = system.load(instance.path("orders.json"))
+    return Orders(*(saved[field] for field in Orders._fields)) if set(Orders._fields) <= set(saved) else None
+
+
+def _start_without_network(instance: Instance, mounts: Mounts) -> None:
+    """On a later boot, mounts the volumes before any service starts."""
+    orders = _saved_orders(instance)
+    if orders and not orders.settings["secret"]:
+        system.write(paths.SECRETS_GATE)
+    until = time.monotonic() + EARLY_MOUNT_SECONDS
+    while not os.path.exists(paths.VOLUMES_GATE) and not mounts.restore() and time.monotonic() < until:
+        time.sleep(0.5)
+    system.write(paths.VOLUMES_GATE)
+
+
+def _instance_id(metadata: Metadata) -> str:
+    while True:
+        try:
+            return metadata.constant("instance-id")
+        except AwsError as error:
+            system.complain("waiting for the network", error)
+            time.sleep(0.5)
+
+
+def _repeat(stop: threading.Event, job: str, step: Callable[[], float], finish: Callable[[], object]) -> None:
+    """A fault in one job never ends the others, so an update that mends it can always arrive."""
+    pause = 0.0
+    while not stop.wait(pause):
+        try:
+            pause = step()
+        except Exception as error:
+            system.complain(f"{job} failed", repr(error))
+            pause = 2
+    finish()
