@@ -1,3 +1,2 @@
-export type { LogsArgs } from "./components/agent/args";
 export * from "./components/args";
 export { Ec2Host } from "./components/ec2-host";
