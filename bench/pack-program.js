@@ -2,14 +2,15 @@
 const aws = require("@pulumi/aws");
 
 const script = (n) => `#!/bin/bash
-set -euo pipefail
-hostnamectl set-hostname app-${n}
-dnf install -y docker jq
-for unit in docker amazon-ssm-agent; do
-  systemctl enable --now "$unit"
-done
-token=$(aws ssm get-parameter --name /app/${n}/token --with-decryption | jq -r .Parameter.Value)
-docker run -d --restart always -e TOKEN="$token" -p 80:8080 registry.example.com/app:${n}
+apt-get update && apt-get install -y haproxy
+password=$(aws secretsmanager get-secret-value --secret-id proxy/${n} --query SecretString --output text)
+cat >> /etc/haproxy/haproxy.cfg <<END
+listen stats
+  bind :${9000 + n}
+  stats auth admin:$password
+END
+until haproxy -c -f /etc/haproxy/haproxy.cfg; do sleep 2; done
+systemctl restart haproxy
 `;
 
 const cloudConfig = (n) => `#cloud-config

@@ -37,6 +37,7 @@ const ASSIGNMENT =
   /(?:passw(?:or)?d|secret|token|api_?key)["']?(?:=| = |: +)["']?([\w!#%*+^@-][\w!#%*+^@./=-]{5,255})(?=["'\s;,]|$)/gi;
 /** Names, switches and placeholders are words; nearly every password also has a digit or a symbol. */
 const PASSWORD_LIKE = /^(?=.*[A-Za-z])(?=.*[\d!#*+^])(?![A-Z\d_/]+$)/;
+/** The name of a secret (`prod/db`, `db-password-2`), or a placeholder (`%PASSWORD%`). */
 const REFERENCE = /^[a-z\d_.-]+(?:\/[a-z\d_.-]+)+$|^[%@#].*[%@#]$|^(?:[a-z]+[-_.])+[a-z]*\d{0,2}$|example|changeme/;
 /** A file in `write_files` or an `echo … | base64 -d`, on one line or wrapped. */
 const BASE64_RUN = /(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{24,}(?:\r?\n *[A-Za-z0-9+/]{4,})*={0,2}/g;
@@ -75,8 +76,8 @@ function firstOnEachLine(text: string, matches: Match[]): Secret[] {
 /** Gives nothing for binary data, such as a certificate or a public key. */
 function decodeText(base64: string): string | undefined {
   const bytes = Buffer.from(base64, "base64");
-  if (!base64.startsWith("H4sI"))
-    return bytes.toString("utf8", 0, 16).includes("\ufffd") ? undefined : bytes.toString();
+  const isGzip = base64.startsWith("H4sI");
+  if (!isGzip) return bytes.toString("utf8", 0, 16).includes("\ufffd") ? undefined : bytes.toString();
   try {
     return gunzipSync(bytes, { maxOutputLength: MAX_UNPACKED_BYTES }).toString();
   } catch {

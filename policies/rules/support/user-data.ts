@@ -47,11 +47,12 @@ export async function judgeUserData(resource: Resource, judge: Judge): Promise<P
   return problems;
 }
 
-function placeOf({ part, ...whole }: Remark): string {
-  const { line, column } = part?.line === undefined ? whole : part;
-  const inPart = part && (part.line !== undefined || line === undefined);
-  return [inPart && `, part ${part.number}`, line && `, line ${line}`, column && `, column ${column}`]
-    .filter(Boolean)
+/** Lines count in the part if it is encoded, and otherwise in the whole unpacked text. */
+function placeOf(remark: Remark): string {
+  const { line, column } = remark.part ?? remark;
+  const places = { part: remark.part?.number, line, column };
+  return Object.entries(places)
+    .map(([name, number]) => (number ? `, ${name} ${number}` : ""))
     .join("");
 }
 

@@ -34,6 +34,10 @@ describe("the pack, as it is handed out,", function () {
     fs.mkdirSync(project);
     fs.writeFileSync(join(project, "package.json"), '{ "name": "project", "version": "1.0.0" }');
     await install(project, await pack(source));
+    // The docs publish the installed folder, which must give the same tarball as a clone's.
+    const published = await pack(join(project, "node_modules/ec2-host/policies"));
+    assert.ok(fs.readFileSync(published).equals(fs.readFileSync(await pack(join(source, "policies")))));
+    fs.renameSync(published, join(folder, "published.tgz"));
   });
   after(() => fs.rmSync(folder, { recursive: true, force: true }));
 
@@ -60,7 +64,7 @@ describe("the pack, as it is handed out,", function () {
   scenario(
     "works as the tarball that `pulumi policy publish` uploads, unpacked and installed elsewhere",
     async (sandbox) => {
-      await run(folder, "tar", "-xzf", await pack(join(folder, "source/policies")));
+      await run(folder, "tar", "-xzf", "published.tgz");
       const unpacked = join(folder, "package");
       await install(unpacked, "--omit=dev");
       assert.match(

@@ -20,7 +20,7 @@ const sound = {
   ...machine,
   ami,
   subnetId,
-  rootBlockDevice: { encrypted: true, volumeSize: 8 },
+  rootBlockDevice: { encrypted: true },
   userDataReplaceOnChange: true,
 };
 const instance = (name, args, options) => new aws.ec2.Instance(name, { ...sound, ...args }, options);

@@ -1,8 +1,10 @@
+import { generateKeyPairSync } from "node:crypto";
 import { base64, gzipped, HIDDEN_USER_DATA, multipart, ruleCases, SCRIPT, shownSecret } from "./cases";
 
 // Made up, and put together here so that no scanner takes this file for a leak.
 const ACCESS_KEY = ["AKIA", "CANARY", "Q7X2M4P9ZT"].join("");
 const LEAK = `#!/bin/bash\nset -e\nexport AWS_ACCESS_KEY_ID=${ACCESS_KEY}\n`;
+const PEM = generateKeyPairSync("ec", { namedCurve: "P-256" }).privateKey.export({ type: "pkcs8", format: "pem" });
 const script = (line) => ({ why: line, props: { userData: `#!/bin/bash\n${line}\n` } });
 const leak = (why, line, says) => ({ ...script(line), why, path: "userData", says });
 
@@ -57,6 +59,14 @@ ruleCases("no-secrets-in-user-data", {
       path: "userData",
     },
     leak("an access key piped through base64", `echo ${base64(LEAK)} | base64 -d | sh`, /line 2/),
+    {
+      why: "an indented private key",
+      props: {
+        userData: `#cloud-config\nwrite_files:\n  - path: /key\n    content: |\n${PEM.replace(/^/gm, "      ")}`,
+      },
+      path: "userData",
+      says: /line 5: .*private key/,
+    },
     leak("a GitHub token", `gh auth login <<< ${["ghp", "canary".repeat(6)].join("_")}`, /GitHub token/),
     leak("a connection string", "psql postgres://app:canary9Z@$DB_HOST/app", /connection string/),
     leak("a password", "export DB_PASSWORD='Canary#2931'", /line 2: .*password/),
