@@ -21,6 +21,7 @@ interface Schema {
   allOf?: Schema[];
   oneOf?: Schema[];
   anyOf?: Schema[];
+  changed?: boolean;
   deprecated?: boolean;
   deprecated_description?: string;
 }
@@ -34,7 +35,9 @@ export async function deriveTable(): Promise<Shape> {
 
 function shapeOf(schema: Schema, definitions: Record<string, Schema>): Shape {
   const convert = (inner: Schema) => shapeOf(inner, definitions);
-  const alternatives = (schema.oneOf ?? schema.anyOf)?.map(convert);
+  const alternatives = (schema.oneOf ?? schema.anyOf)
+    ?.filter(({ deprecated, changed }) => !deprecated && !changed)
+    .map(convert);
   const referred = schema.$ref ? [definitions[schema.$ref.replace("#/$defs/", "")] ?? {}] : [];
   const demands = [...referred, ...(schema.allOf ?? [])].map(convert);
   return [...demands, ...(alternatives ? [either(alternatives)] : [])].reduce(both, ownShape(schema, convert));

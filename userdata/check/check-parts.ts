@@ -26,7 +26,7 @@ export async function checkParts({ all, inflater }: PartList): Promise<void> {
   for (const part of parts) {
     const { type, source } = part;
     if (type === types.CLOUD_CONFIG) {
-      const config = checkCloudConfig(part, inflater, shellScripts);
+      const config = checkCloudConfig(part, inflater);
       if (config) configs.push(config);
     } else if (types.SCRIPT_TYPES.includes(type)) shellScripts.push(...checkScript(source));
     else if (type === types.BOOTHOOK) shellScripts.push(...checkBoothook(source));
@@ -36,13 +36,14 @@ export async function checkParts({ all, inflater }: PartList): Promise<void> {
   checkMerging(configs);
   checkOwners(configs, parts);
   checkScriptNames(parts, configs);
-  await checkShell(shellScripts);
+  await checkShell([...shellScripts, ...configs.flatMap((config) => config.shellScripts)]);
 }
 
 /** The part as the handler for its type gets it: rendered if it is a template, and mended if its header is wrong. */
 function resolve(written: types.Part, mayHaveOwnHandler: boolean): types.Part[] {
   const { source, type } = written;
-  if (!source.text.trim() || type === NODEADM) return [];
+  if (type === NODEADM) return [];
+  if (!source.text.trim()) return type === types.CLOUD_CONFIG || types.SCRIPT_TYPES.includes(type) ? [written] : [];
   if (!types.typeFromHeader(source.text) && type !== types.CLOUD_CONFIG && isForeign(source.text)) {
     checkForeignTemplate(source);
     return [];

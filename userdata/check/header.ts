@@ -1,11 +1,11 @@
-import { isForeign } from "./foreign";
+import { CONFIG_KEY, isForeign } from "./foreign";
 import { nearest } from "./nearest";
 import { CLOUD_CONFIG, firstMark, HEADERS, typeFromHeader } from "./part";
 import type { Source } from "./source";
 
 const IGNORED = "so cloud-init ignores all of this text.";
 const HEADER_LINE = /^[ \t]*(?:#![ \t]*\/|#cloud-config|#cloud-boothook|#include(?:-once)?\s|## template: jinja)/im;
-const CONFIG_KEY = /^(?:runcmd|bootcmd|packages|write_files|users|package_update):/m;
+
 const OTHER_NAMES = new Map([["#cloud-init", "#cloud-config"]]);
 
 /** Reports a byte order mark and gives the text without it. */
@@ -37,7 +37,7 @@ export function explainMissingHeader(written: Source): { source: Source; type?: 
 
   const later = text.search(HEADER_LINE);
   const above = text.slice(0, Math.max(later, 0));
-  if (later >= 0 && above.split("\n").every((line) => /^(?:#|---$|$)/.test(line.trim()))) {
+  if (later >= 0 && isOnlyComments(above)) {
     const problem = `Something stands above the header, and only the first line counts, ${IGNORED}`;
     source.at(start).error("misplaced-header", problem, "Move the header to the first line.");
     return { source: source.slice(later), type: typeFromHeader(text.slice(later)) };
@@ -48,7 +48,7 @@ export function explainMissingHeader(written: Source): { source: Source; type?: 
   const fix = looksLikeConfig
     ? "Add #cloud-config as the first line."
     : "Start a script with a line such as #!/bin/bash, and a cloud-config with #cloud-config.";
-  source.at(start)[isDataForApplication(text) ? "warning" : "error"]("no-header", problem, fix);
+  source.at(start)[isDataForApplication(text) || isOnlyComments(text) ? "warning" : "error"]("no-header", problem, fix);
   return { source, type: looksLikeConfig ? CLOUD_CONFIG : undefined };
 }
 
@@ -62,9 +62,17 @@ function respell(line: string): { header: string; length: number } | undefined {
   return name && name !== "#!" ? { header: OTHER_NAMES.get(name) ?? name, length: line.length } : undefined;
 }
 
+function isOnlyComments(text: string): boolean {
+  return text.split("\n").every((line) => /^(?:#|---$|$)/.test(line.trim()) && !line.includes("\\n"));
+}
+
 /** Programs on the instance can read user data themselves, and are mostly given JSON. */
 function isDataForApplication(text: string): boolean {
-  return /^\s*\{\s*["}]/.test(text) && !/"(?:runcmd|bootcmd|packages|write_files|users)"\s*:/.test(text);
+  return (
+    /^\s*\{\s*"/.test(text) &&
+    !HEADER_LINE.test(text) &&
+    !/"(?:runcmd|bootcmd|packages|write_files|users)"\s*:/.test(text)
+  );
 }
 
 /** Whether cloud-init or another agent would make something of this text. */

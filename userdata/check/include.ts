@@ -8,6 +8,12 @@ export function checkInclude(source: Source): void {
   for (const { index, 0: line } of source.text.matchAll(/^.+/gm)) {
     const rest = /^#include/i.test(line) ? line.replace(/^#include(?:-once)?\s*/i, "") : line;
     const url = rest.trim();
+    if (/^#(?:!|cloud-)/.test(line) && /^\s*(?!https?:)[^\s#]/.test(source.text.slice(index + line.length))) {
+      const problem =
+        "In an include list this header is a comment. The lines below it are fetched as URLs, which fails, so no part runs.";
+      source.at(index).error("bad-include", problem, "Put this content in a MIME part of its own.");
+      return;
+    }
     if (!url || rest.startsWith("#")) continue;
     hasUrl = true;
     if (/^(?:(?:https?|ftps?):\/\/[^\s/]|file:|\/)/i.test(url)) continue;

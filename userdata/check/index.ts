@@ -44,7 +44,7 @@ export async function checkUserData(data: Uint8Array | string, options: CheckOpt
     await checkParts(parts);
   } catch (error) {
     if (!(error instanceof LimitExceeded)) throw error;
-    const problem = `The user data was not checked. ${error.message}`;
+    const problem = `The user data was not checked in full. ${error.message}`;
     findings.push({ code: "too-complex", severity: "error", problem, fix: "Make it smaller or flatter." });
   }
   return tidy(findings);

@@ -10,7 +10,7 @@ const BOOTHOOK_HEADER = "#cloud-boothook";
 /** The text with LF for each CRLF. */
 export function withUnixLineEnds(source: Source): Source {
   return source.edited(
-    [...source.text.matchAll(/\r\n/g)].map(({ index }) => ({ start: index, end: index + 1, text: "" })),
+    [...source.text.matchAll(/\r\n/g)].map(({ index }) => ({ start: index, end: index + 2, text: "\n" })),
   );
 }
 
@@ -21,20 +21,25 @@ function asSaved(source: Source): Source {
 
 /** Checks that the kernel can start the script, and gives it back if a shell will read it. */
 export function checkScript(written: Source): ShellScript[] {
-  const source = withoutByteOrderMark(written, `${CANNOT_RUN.replace("it", "the script")}`);
+  const source = withoutByteOrderMark(written, CANNOT_RUN);
   const start = firstMark(source.text);
+  if (start === source.text.length) {
+    source.at(0).warning("no-shebang", `The part is empty, ${CANNOT_RUN}`, "Remove it.");
+    return [];
+  }
   if (start > 0 && source.text.startsWith("#!", start)) {
     const problem = `White space stands before #!, and the script is saved as it is, ${CANNOT_RUN}`;
     // An indented first line suggests that the whole script is indented, which breaks here-documents too.
     const edits = source.text[start - 1] === "\n" ? [{ start: 0, end: start, text: "" }] : undefined;
     source.at(0).error("no-shebang", problem, "Make #! the very first two characters.", edits);
   }
-  const second = /^.*\r?\n(?=#cloud-(?:boothook|config)\s*$)/m.exec(source.text);
-  if (second?.index === 0) {
+  const second = /^.*\r?\n(?=#cloud-(?:boothook|config) *\r?\n(\w+:\s)?)/.exec(source.text);
+  if (second) {
     const problem = "Below #! this header is only a comment: the text runs once and late, as a plain script.";
+    const isYaml = second[1] !== undefined;
     source
       .at(second[0].length)
-      .warning("misplaced-header", problem, "Move the header to the first line, or remove it.");
+      [isYaml ? "error" : "warning"]("misplaced-header", problem, "Move the header to the first line, or remove it.");
   }
   return checkExecutable(asSaved(source.slice(start)));
 }
@@ -76,6 +81,8 @@ function checkExecutable(source: Source): ShellScript[] {
 function shebangFault(line: string): { cause: string; fix: string } | undefined {
   const [, interpreter = "", argument = ""] = /^#![ \t]*(\S*)[ \t]*(.*)$/.exec(line.trimEnd()) ?? [];
   if (PLACEHOLDER.test(line)) return undefined;
+  if (interpreter === "cloud-config")
+    return { cause: "The ! makes this a script for an interpreter that does not exist", fix: "Write #cloud-config." };
   if (line.includes("\\n")) {
     return {
       cause: "The line breaks are written as \\n, which makes everything one line",
@@ -84,7 +91,7 @@ function shebangFault(line: string): { cause: string; fix: string } | undefined 
   }
   if (
     !interpreter.includes("/") ||
-    /^\/(?:(?:ba)?sh|(?:usr\/)?bin\/?|user\/bin\/.*|bash\/bin|bin\/(?:ba)?sh\W.*)$/.test(interpreter)
+    /^\/(?:(?:ba)?sh|(?:usr\/)?bin\/?|user\/bin\/.*|bash\/bin|bin\/(?:ba)?sh(?:-[a-z]{1,3}|[;\\].*))$/.test(interpreter)
   ) {
     return { cause: "The #! line does not give the full path of an interpreter", fix: "Use a path such as /bin/bash." };
   }

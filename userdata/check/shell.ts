@@ -20,6 +20,9 @@ const BASH_ONLY_NODES = new Set([
 const BASH_ONLY_START = /^(?:function\s|source\s|declare\s|shopt\s|pushd\s|&>|\w+\+?=\()/;
 const BASH_ONLY_BY_START = new Set(["Function", "Command", "Redirect", "Assignment"]);
 
+/** Each level of $(...) is parsed again, so deeper ones are left unread. */
+const SUBSTITUTION_DEPTH = 6;
+
 let parser: Promise<Parser> | undefined;
 
 export function dialectOf(shebang: string): ShellScript["dialect"] | undefined {
@@ -32,52 +35,59 @@ export async function checkShell(scripts: ShellScript[]): Promise<void> {
   if (scripts.length === 0) return;
   parser ??= import("unbash");
   const loaded = await parser;
-  for (const script of scripts) checkOne(script, loaded);
+  for (const script of scripts) report(script, survey(script.source, loaded));
 }
 
-function checkOne({ source, dialect }: ShellScript, { parse, forEachChild }: Parser): void {
+/** The offset of the first thing of each kind in a script. */
+interface Sightings {
+  error?: ParseError;
+  carriageReturn?: number;
+  directive?: number;
+  bashOnly?: number;
+}
+
+function survey(source: Source, { parse, forEachChild }: Parser): Sightings {
   const { text } = source;
   const tree = parse(text);
   const end = reachableEnd(tree, text);
-  const errors: ParseError[] = [];
-  const first: { carriageReturn?: number; bashOnly?: number; directive?: number } = {};
-  const visit = (node: SyntaxNode): void => {
-    // The text of a nested script with its own source is not in ours.
-    if (node.pos >= end || (node.type === "Script" && node.source !== undefined)) return;
-    if (node.type === "Script") errors.push(...((node as ParsedScript).errors ?? []));
+  const first: Sightings = {};
+  const visit = (node: SyntaxNode, depth: number): void => {
+    // What stands in backticks is parsed only when it runs, and a fault there does not stop the script.
+    if (node.pos >= end || depth > SUBSTITUTION_DEPTH || (node.type === "CommandExpansion" && text[node.pos] === "`"))
+      return;
+    const isScript = node.type === "Script";
+    for (const error of (isScript && (node as ParsedScript).errors) || []) {
+      const isParsersOwnLimit = error.message.startsWith("maximum");
+      if (error.pos < (first.error?.pos ?? end + 1) && !isParsersOwnLimit) first.error = error;
+    }
+    const isWord = node.type === "Word" || node.type === "Assignment";
+    if (isWord && text[node.end - 1] === "\r") first.carriageReturn ??= node.end - 1;
     if (node.type === "HereDoc") checkHereDocument(source, node);
-    if (text[node.end - 1] === "\r" && (node.type === "Word" || node.type === "Assignment"))
-      first.carriageReturn ??= node.end - 1;
-    if (node.type === "Command" && text[node.pos] === "%" && startsDirective(text, node.pos))
-      first.directive ??= node.pos;
-    if (dialect === "sh" && isBashOnly(node, text)) first.bashOnly ??= node.pos;
-    forEachChild(node, visit);
+    if (node.type === "Command" && startsDirective(text, node.pos)) first.directive ??= node.pos;
+    if (isBashOnly(node, text)) first.bashOnly ??= node.pos;
+    forEachChild(node, (child) => visit(child, depth + Number(isScript)));
   };
-  visit(tree);
+  visit(tree, 0);
+  return first;
+}
 
-  const [error] = errors
-    .filter(({ pos, message }) => pos <= end && !message.startsWith("maximum"))
-    .sort((a, b) => a.pos - b.pos);
-  if (first.carriageReturn !== undefined) {
+/** Reports the one finding that explains the most. */
+function report({ source, dialect }: ShellScript, { error, carriageReturn, directive, bashOnly }: Sightings): void {
+  if (carriageReturn !== undefined) {
     const problem = "Line ends are mixed, so this carriage return is not removed and becomes part of the command.";
-    source
-      .at(first.carriageReturn)
-      .error("carriage-return", problem, "Save every piece of the script with LF line ends.");
-  } else if (first.directive !== undefined) {
+    source.at(carriageReturn).error("carriage-return", problem, "Save every piece of the script with LF line ends.");
+  } else if (directive !== undefined) {
     const consequence = error ? "leaves the script with a syntax error" : "does not decide which commands run";
     const problem = `This Terraform directive was not rendered. The shell takes it for a command, which ${consequence}.`;
-    source.at(first.directive)[error ? "error" : "warning"]("unrendered-template", problem, RENDER_IT);
+    source.at(directive)[error ? "error" : "warning"]("unrendered-template", problem, RENDER_IT);
   } else if (error) {
     const problem = `The shell cannot parse this (${describe(error)}), so it and the commands after it do not run.`;
-    source
-      .at(Math.min(error.pos, text.trimEnd().length - 1))
-      .error("shell-syntax", problem, "Correct the syntax; bash -n shows the same fault.");
-  } else if (first.bashOnly !== undefined) {
+    const spot = source.at(Math.min(error.pos, source.text.trimEnd().length - 1));
+    spot.error("shell-syntax", problem, "Look here and above for a quote, bracket or keyword without its partner.");
+  } else if (bashOnly !== undefined && dialect === "sh") {
     const problem =
       "This is bash syntax, but /bin/sh runs it. That works on Amazon Linux and fails on Debian and Ubuntu.";
-    source
-      .at(first.bashOnly)
-      .warning("bash-in-sh", problem, "Use POSIX syntax, or a script that starts with #!/bin/bash.");
+    source.at(bashOnly).warning("bash-in-sh", problem, "Use POSIX syntax, or a script that starts with #!/bin/bash.");
   }
 }
 
@@ -91,7 +101,7 @@ function reachableEnd(tree: ParsedScript, text: string): number {
 }
 
 function startsDirective(text: string, offset: number): boolean {
-  return text.slice(offset, offset + 24).search(TERRAFORM_DIRECTIVE) === 0;
+  return text[offset] === "%" && text.slice(offset, offset + 24).search(TERRAFORM_DIRECTIVE) === 0;
 }
 
 function isBashOnly(node: SyntaxNode, text: string): boolean {

@@ -1,6 +1,7 @@
 import type { Edit, Finding, FindingCode, Severity } from "./findings";
+import { FINDING_LIMIT, LimitExceeded } from "./limits";
 
-const SILENCER = /#[ \t]*ec2-host:[ \t]*ignore[ \t]+([\w-]+(?:,[ \t]*[\w-]+)*)/g;
+const SILENCER = /#[ \t]*ec2-host:[ \t]*ignore[ \t]+([\w-]+(?:,[ \t]*[\w-]+)*).*/g;
 
 /** How a text was made from another. */
 export interface Derivation {
@@ -74,10 +75,11 @@ export class Source {
 
   /** The line around `offset`, without its line break. */
   lineAt(offset: number): { start: number; end: number; text: string } {
-    const { line, column } = this.place(offset);
-    const start = offset - column + 1;
-    const text = this.text.slice(start, this.lineStarts?.[line]).replace(/\r?\n$/, "");
-    return { start, end: start + text.length, text };
+    const { line } = this.place(offset);
+    const start = this.lineStarts?.[line - 1] ?? 0;
+    const next = this.lineStarts?.[line];
+    const end = next === undefined ? this.text.length : next - (this.text[next - 2] === "\r" ? 2 : 1);
+    return { start, end, text: this.text.slice(start, end) };
   }
 
   private report(finding: Finding, offset: number | undefined, proposed: Edit[] | undefined): void {
@@ -93,8 +95,8 @@ export class Source {
     if (place && this.silences(place.line, finding.code)) return;
     if (origin?.encodedPart) {
       origin.parent.report({ part: { number: origin.encodedPart, ...place }, ...finding }, 0, undefined);
-    } else {
-      this.findings.push({ ...finding, ...place, ...(edits && { edits }) });
+    } else if (this.findings.push({ ...finding, ...place, ...(edits && { edits }) }) >= FINDING_LIMIT) {
+      throw new LimitExceeded(`It has ${FINDING_LIMIT} findings already.`);
     }
   }
 

@@ -26,10 +26,10 @@ class DocumentReader extends InlineReader {
     if (marked) this.offset += 3;
     const root = this.readNode(-1, marked ? "after-marker" : "item");
     this.skip();
-    const end = this.offset;
+
     if (!this.atBoundary) this.failAfterValue();
     for (; this.atMarker && this.char === "."; this.skip()) this.offset += 3;
-    if (!this.atEnd) this.fail(this.text[end] === "%" ? "directive" : "second-document", end);
+    if (!this.atEnd) this.fail(this.atDirective ? "directive" : "second-document");
     return root;
   }
 

@@ -1,8 +1,8 @@
 import type { ListNode, MapNode, YamlNode } from "../../yaml";
 import { PLACEHOLDER } from "../leftovers";
-import type { ShellScript } from "../shell";
+import { dialectOf, type ShellScript } from "../shell";
 import type { Source } from "../source";
-import { describe, field, isReprinted, quoting, stringOf } from "./nodes";
+import { describe, field, isReprinted, itemsOf, quoting, sourceOf, stringOf } from "./nodes";
 
 const QUOTE_IT = "Put the whole command in single quotes.";
 
@@ -23,15 +23,23 @@ export function checkCommands(source: Source, root: MapNode, key: "runcmd" | "bo
       .error("wrong-type", problem, "Put each command on a line that starts with a dash, or remove the key.");
     return [];
   }
+  const inline = list.items.flatMap((item) => inlineScript(source, item));
   let text = "";
   const runs: number[] = [];
   const commands = list.items.map((item) => readCommand(source, item, key, list.flow));
   for (const command of commands) {
-    if (!command) return [];
+    if (!command) return inline;
     for (const [index, offset] of command.runs.entries()) runs.push(index % 2 ? offset : offset + text.length);
     text += `${command.text}\n`;
   }
-  return text ? [{ source: source.derive(text, { runs }), dialect: "sh" }] : [];
+  return text ? [{ source: source.derive(text, { runs }), dialect: "sh" }, ...inline] : [];
+}
+
+/** The script in a command such as `[bash, -c, "..."]`. */
+function inlineScript(source: Source, command: YamlNode): ShellScript[] {
+  const [program, option, script] = itemsOf(command);
+  const dialect = /^-[a-z]*c$/.test(stringOf(option) ?? "") && dialectOf(`#!/${stringOf(program)}`);
+  return dialect && script?.kind === "scalar" ? [{ source: sourceOf(source, script), dialect }] : [];
 }
 
 /** Gives the command as its author meant it, or nothing if that is unclear. */

@@ -17,6 +17,7 @@ export interface CloudConfig {
   part: Part;
   source: Source;
   root: MapNode;
+  shellScripts: ShellScript[];
 }
 
 /** Keys whose values no shell and no module expands. */
@@ -32,8 +33,8 @@ const LITERAL_KEYS = [
   "mounts",
 ];
 
-/** Checks one cloud-config on its own, and adds the shell scripts in it to `shellScripts`. */
-export function checkCloudConfig(part: Part, inflater: Inflater, shellScripts: ShellScript[]): CloudConfig | undefined {
+/** Checks one cloud-config on its own. */
+export function checkCloudConfig(part: Part, inflater: Inflater): CloudConfig | undefined {
   checkCommentedInclude(part.source);
   const document = loadAndReport(part.source, "cloud-config");
   if (!document) return undefined;
@@ -47,9 +48,12 @@ export function checkCloudConfig(part: Part, inflater: Inflater, shellScripts: S
   checkModules(source, root);
   checkUsers(source, root);
   checkSchema(source, root);
-  shellScripts.push(...checkCommands(source, root, "bootcmd"), ...checkCommands(source, root, "runcmd"));
-  for (const script of checkWriteFiles(source, root, inflater)) shellScripts.push(script);
-  return { part, source, root };
+  const scripts = [
+    checkCommands(source, root, "bootcmd"),
+    checkCommands(source, root, "runcmd"),
+    checkWriteFiles(source, root, inflater),
+  ];
+  return { part, source, root, shellScripts: scripts.flat() };
 }
 
 function checkCommentedInclude(source: Source): void {

@@ -1,7 +1,7 @@
 import type { MapNode, YamlNode } from "../../yaml";
 import { nearest } from "../nearest";
 import type { Source } from "../source";
-import { field, isSet } from "./nodes";
+import { isSet } from "./nodes";
 import type { Shape } from "./shape";
 
 /** Keys that the schema lacks, but that a vendor's build, an older version or the system's own config reads. */
@@ -49,11 +49,12 @@ interface UnknownKey {
 /** An unknown key is an error only where it is plain what was meant, and that this will not happen. */
 export function checkUnknownKey(unknown: UnknownKey): void {
   const { source, map, index, shape, section = "" } = unknown;
+  const isForCoreOs = map.value instanceof Map && map.value.has("coreos");
   const { key, value } = map.entries[index] ?? {};
   if (key?.kind !== "scalar" || !value) return;
   const spot = source.at(key.start);
   const name = key.text;
-  if (!section && (READ_ELSEWHERE.test(name) || value.anchor || field(map, "coreos"))) {
+  if (!section && (READ_ELSEWHERE.test(name) || value.anchor || isForCoreOs)) {
     const problem = "Upstream cloud-init does not read this key from user data, and logs a schema warning.";
     spot.warning("unknown-key", problem, "Remove it, unless it holds an anchor or the image's own agent reads it.");
     return;
@@ -88,7 +89,8 @@ export function checkUnknownKey(unknown: UnknownKey): void {
 
 function findMisplacement({ top, map, index, section }: UnknownKey, name: string, value: YamlNode) {
   if (section) {
-    if (!SECTIONS.has(name) || !SECTIONS.has(section)) return undefined;
+    const mayBeOwnSetting = (name === "packages" || name === "users") && !SECTIONS.has(section);
+    if (!SECTIONS.has(name) || mayBeOwnSetting) return undefined;
     return {
       problem: `${name} is read only at the top level, so here it has no effect.`,
       fix: "Remove its indentation.",

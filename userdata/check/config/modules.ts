@@ -59,18 +59,16 @@ function checkPackages(
   packages: YamlNode | undefined,
   fail: (node: YamlNode, problem: string, fix: string) => void,
 ): void {
-  const isSeveralNames = (node: YamlNode) => /^[\w.+-]+[\s,]+[\w.+-]/.test(stringOf(node) ?? "");
+  const isSeveralNames = (node: YamlNode) => /^(?:-|[\w.+-]+[\s,]+[\w.+-])/.test(stringOf(node) ?? "");
   if (isSet(packages) && packages.kind !== "list" && (typeof packages.value !== "string" || isSeveralNames(packages))) {
     const problem = `packages is ${describe(packages)}, which is taken as the name of one package, ${NOTHING_INSTALLED}`;
-    fail(packages, problem, "Put each package on a line that starts with a dash.");
+    fail(packages, problem, "Put each package on a line that starts with a dash and a space.");
   }
   for (const item of itemsOf(packages)) {
     const fix = "Give a name, or [name, version] with the version in quotes.";
     const [, version, extra] = itemsOf(item);
     if (item.kind === "map") {
-      const isByManager = item.entries.every(
-        ({ key, value }) => (key.value === "apt" || key.value === "snap") && value.kind === "list",
-      );
+      const isByManager = item.entries.every(({ value }) => value.kind === "list");
       if (!isByManager)
         fail(item, "A map here can only list packages under apt or snap, so this one is not installed.", fix);
     } else if (extra || (item.kind === "scalar" && typeof item.value !== "string")) {

@@ -1,9 +1,11 @@
-import { loadYaml, type YamlFailure, type YamlNode } from "../../yaml";
+import { type FailureReason, loadYaml, type YamlFailure, type YamlNode } from "../../yaml";
 import type { Edit } from "../findings";
 import type { Source } from "../source";
 import { visitValues } from "./nodes";
 
-const TAB_WIDTHS = [2, 4, 8];
+/** In the order of preference, where several give the same structure. */
+const TAB_WIDTHS = [2, 4, 6, 8, 1, 3];
+const ABOUT_INDENTATION = new Set<FailureReason>(["indentation", "key-expected", "item-expected", "stray-colon"]);
 
 /** Mending loads the text again after each step. This keeps the time for that short, whatever the text. */
 export class ReloadBudget {
@@ -22,43 +24,40 @@ export function mendTabs(
   dropped: string,
   budget: ReloadBudget,
 ): Source | undefined {
-  const line = source.lineAt(failure.offset);
-  const before = line.text.slice(0, failure.offset - line.start);
-  const gap = /^[ \t]*/.exec(line.text.slice(before.length))?.[0] ?? "";
-  const after = line.text.slice(before.length + gap.length);
-  if (before.trim() || !after || after.startsWith("#")) {
-    const edits = [{ start: failure.offset, end: failure.offset + gap.length, text: after ? " " : "" }];
-    // Within a value the tab may be meant, and then it needs quotes instead.
-    const isLayout =
-      !after ||
-      after.startsWith("#") ||
-      (/^ *(?:- +)*(?:-|[\w-]+:?) *$/.test(before) &&
-        /[-:]$|^:/.test(before.trimEnd() + (after[0] === ":" ? ":" : "")));
-    source
-      .at(failure.offset)
-      .error("yaml-tab", `${failure.problem} ${dropped}`, failure.fix, isLayout ? edits : undefined);
-    return source.edited(edits);
-  }
+  const { offset, problem, fix } = failure;
+  const line = source.lineAt(offset);
+  const before = source.text.slice(line.start, offset);
+  const after = source.text.slice(offset, line.end).replace(/^[ \t]+/, "");
+  const endsLine = !after || after.startsWith("#");
+  if (!before.trim() && !endsLine) return mendIndentation(source, offset, dropped, budget);
 
+  const edits = [{ start: offset, end: line.end - after.length, text: after ? " " : "" }];
+  // Within a value the tab may be meant, and then it needs quotes instead.
+  const isLayout = endsLine || /^[ -]*(?:-|\w[\w-]*:) *$/.test(before.slice(0, 200));
+  source.at(offset).error("yaml-tab", `${problem} ${dropped}`, fix, isLayout ? edits : undefined);
+  return source.edited(edits);
+}
+
+/** Tries each width for the tabs. The edits are offered only if all widths that work give one structure. */
+function mendIndentation(source: Source, firstTab: number, dropped: string, budget: ReloadBudget): Source | undefined {
   const attempts = TAB_WIDTHS.map((width) => expandIndentation(source.text, width, budget));
   const loading = attempts.filter(({ outline }) => outline !== undefined);
   const fewestFolds = Math.min(...loading.map(({ folds }) => folds));
   const candidates = loading.filter(({ folds }) => folds === fewestFolds);
   const isCertain = new Set(candidates.map(({ outline }) => outline)).size === 1;
-  const { edits } = candidates[0] ?? attempts.reduce((a, b) => (b.reached > a.reached ? b : a));
-  const report = (offset: number, edit?: Edit[]) =>
-    source
-      .at(offset)
-      .error("yaml-tab", `YAML does not allow a tab in indentation. ${dropped}`, "Indent with spaces.", edit);
-  if (edits.length === 0) report(failure.offset);
-  for (const edit of edits) report(source.text.indexOf("\t", edit.start), isCertain ? [edit] : undefined);
+  const { edits } = candidates[0] ?? attempts.reduce((a, b) => (b.edits.length > a.edits.length ? b : a));
+
+  const problem = `YAML does not allow a tab in indentation. ${dropped}`;
+  if (edits.length === 0) source.at(firstTab).error("yaml-tab", problem, "Indent with spaces.");
+  for (const edit of edits) {
+    const spot = source.at(source.text.indexOf("\t", edit.start));
+    spot.error("yaml-tab", problem, "Indent with spaces.", isCertain ? [edit] : undefined);
+  }
   return candidates.length > 0 ? source.edited(edits) : undefined;
 }
 
 interface Attempt {
   edits: Edit[];
-  /** The line at which loading still fails. */
-  reached: number;
   /** The structure that the text then has, if it loads. */
   outline?: string;
   /** How many unquoted values then run over several lines, which suggests too deep an indent. */
@@ -69,28 +68,29 @@ interface Attempt {
 function expandIndentation(original: string, width: number, budget: ReloadBudget): Attempt {
   const edits: Edit[] = [];
   let text = original;
-  let reached = 0;
   while (budget.spend({ text })) {
     const loaded = loadYaml(text);
-    if (loaded.ok) return { edits, reached, outline: outlineOf(loaded.root), folds: countFolds(loaded.root, text) };
-    const { reason, offset, line, column } = loaded.failure;
-    reached = line;
-    if (reason !== "tab") break;
+    if (loaded.ok) return { edits, outline: outlineOf(loaded.root), folds: countFolds(loaded.root, text) };
+    const { reason, offset, column } = loaded.failure;
     const start = offset - column + 1;
-    const [indentation = ""] = /^[ \t]*/.exec(text.slice(start)) ?? [];
-    if (indentation.length < column) {
-      // A tab elsewhere gets its own finding later. Keeping the length keeps the offsets.
-      text = `${text.slice(0, offset)} ${text.slice(offset + 1)}`;
-      continue;
+    const [line = "", indentation = "", rest = ""] = /^([ \t]*)(.*)/.exec(text.slice(start)) ?? [];
+    let mended: string;
+    if (reason === "tab" && column <= indentation.length) {
+      const spaces = [...indentation].reduce((at, char) => (char === "\t" ? at + width - (at % width) : at + 1), 0);
+      const from = start - (text.length - original.length);
+      edits.push({ start: from, end: from + indentation.length, text: rest && " ".repeat(spaces) });
+      mended = rest && " ".repeat(spaces) + rest;
+    } else if (reason === "tab") {
+      // Other faults get their own findings later. Masking them at the same length keeps the offsets.
+      mended = indentation + rest.replaceAll("\t", " ");
+    } else {
+      const isCommand = rest.startsWith("- ") && !ABOUT_INDENTATION.has(reason);
+      mended = isCommand ? indentation + "- ".padEnd(rest.length, "x") : line;
     }
-    const spaces = [...indentation].reduce((at, char) => (char === "\t" ? at + width - (at % width) : at + 1), 0);
-    const isBlank = /^[\r\n]?$/.test(text.charAt(start + indentation.length));
-    const expanded = isBlank ? "" : " ".repeat(spaces);
-    const from = start - (text.length - original.length);
-    edits.push({ start: from, end: from + indentation.length, text: expanded });
-    text = text.slice(0, start) + expanded + text.slice(start + indentation.length);
+    if (mended === line) break;
+    text = text.slice(0, start) + mended + text.slice(start + line.length);
   }
-  return { edits, reached, folds: 0 };
+  return { edits, folds: 0 };
 }
 
 function outlineOf(node: YamlNode): string {

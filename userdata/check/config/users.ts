@@ -7,10 +7,14 @@ const NONE_MADE = "so the users module fails and creates no user.";
 
 export function checkUsers(source: Source, root: MapNode): void {
   checkGroups(source, field(root, "groups"));
+  const single = field(root, "user");
+  if (single?.kind === "list" && isSet(single)) {
+    source.at(single.start).error("wrong-type", "user takes one user, so this list is ignored.", "Name the key users.");
+  }
   const users = field(root, "users");
   if (users?.kind === "map") checkUsersAsMap(source, users);
   if (users?.kind !== "list") return;
-  let hasDefault = isSet(field(root, "user"));
+  let hasDefault = isSet(single);
   let followsNamedUser = false;
   for (const user of users.items) {
     if (user.kind === "map") {

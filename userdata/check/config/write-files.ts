@@ -82,6 +82,7 @@ function checkPermissions(source: Source, node: YamlNode | undefined): void {
 
 function checkContent(source: Source, file: MapNode, inflater: Inflater): ShellScript[] {
   const content = field(file, "content");
+  if (content?.kind === "scalar") checkFolding(source, file, content);
   if (!content || content.value === null || field(file, "source")) return [];
   const spot = source.at(content.start);
   if (content.kind !== "scalar" || !(typeof content.value === "string" || content.value instanceof Uint8Array)) {
@@ -103,7 +104,7 @@ function checkContent(source: Source, file: MapNode, inflater: Inflater): ShellS
       );
     return [];
   }
-  if (!gzipAlone && !base64) return typeof content.value === "string" ? checkScriptFile(source, content) : [];
+  if (!gzipAlone && !base64) return typeof content.value === "string" ? scriptFile(source, content) : [];
 
   const written = Buffer.from(content.value);
   const bytes = base64 ? decodeBase64(written.toString()) : written;
@@ -122,16 +123,32 @@ function checkContent(source: Source, file: MapNode, inflater: Inflater): ShellS
   return [];
 }
 
-function checkScriptFile(source: Source, content: ScalarNode): ShellScript[] {
-  const { text, runs, style } = content;
-  if (!text.startsWith("#!")) return [];
-  const [firstLine = ""] = text.split("\n", 1);
-  if (style === "folded" && !source.text.includes(firstLine, content.start)) {
-    const problem = "In a > block YAML joins the lines, so this script's commands end up on its #! line.";
-    source.at(content.start).error("folded-lines", problem, "Use | instead of >.");
-    return [];
+/** Only a | block keeps a script's lines apart. */
+function checkFolding(source: Source, file: MapNode, content: ScalarNode): void {
+  const { text, style, start, end } = content;
+  const keyEnd = file.entries.find(({ value }) => value === content)?.key.end ?? start;
+  const fix = "Write content: | and indent the lines below it.";
+  if (style === "plain" && /^:\s+#!/.test(source.text.slice(keyEnd, keyEnd + 80))) {
+    source
+      .at(keyEnd)
+      .error("folded-lines", "Without |, YAML drops the #! line as a comment and joins the other lines.", fix);
+  } else if (
+    text.startsWith("#!") &&
+    style === "folded" &&
+    !source.text.slice(start, end).includes(text.split("\n", 1)[0] ?? "")
+  ) {
+    source
+      .at(start)
+      .error(
+        "folded-lines",
+        "In a > block YAML joins the lines, so this script's commands end up on its #! line.",
+        fix,
+      );
   }
+}
+
+function scriptFile(source: Source, { text, runs }: ScalarNode): ShellScript[] {
   // Nothing says that the file is run, or that nothing edits it first, so its faults are warnings.
-  const dialect = dialectOf(firstLine);
+  const dialect = dialectOf(text);
   return dialect ? [{ source: source.derive(text, { runs, weigh: () => "warning" }), dialect }] : [];
 }

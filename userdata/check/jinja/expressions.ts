@@ -19,10 +19,11 @@ const EC2_DATA = words("meta_data dynamic _doc _metadata_api_version");
 /** Finds what no jinja expression has, such as two values side by side. It lets some faults pass. Throws a TemplateFault. */
 export function checkSyntax(tokens: Token[], start: number, isGuarded: boolean): void {
   const fault = () => new TemplateFault("This is not a jinja expression, though jinja reads it as one", start);
+  const isSureToRun = !isGuarded && !tokens.some(({ text }) => text === "if");
   let wantsValue = true;
   for (const [index, { kind, text }] of tokens.entries()) {
     const previous = tokens[index - 1]?.text ?? "";
-    if (previous === "|" && !FILTERS.has(text) && !isGuarded && !tokens.some((token) => token.text === "if")) {
+    if (previous === "|" && !FILTERS.has(text) && isSureToRun) {
       throw new TemplateFault("jinja has no such filter; those of Ansible and Salt are not available", start);
     }
     if (kind === "name" && KEYWORDS.has(text) && previous !== ".") {

@@ -70,12 +70,16 @@ function assemble(body: Source, shown: Piece[], all: Piece[]): Source {
   const sample = body.derive(text, { runs });
   const valueLines = new Set(values.map((offset) => sample.lineAt(offset).start));
   const suppliesLines = values.some((offset) => sample.lineAt(offset).text.trimStart().startsWith(UNKNOWN_VALUE));
-  const isOneOfMany = suppliesLines || all.some(({ kind }) => kind === "statement");
+  // Conditions may exclude each other, or depend on the round of a loop, and then no rendering is like the sample.
+  const statements = all.flatMap(({ kind, tokens }) => (kind === "statement" ? (tokens[0]?.text ?? "") : []));
+  const choices = statements.filter((name) => name === "if" || name === "for");
+  const hasOddBlock = statements.some((name) => /^end(?!if|for)/.test(name));
+  const isDoubtful = suppliesLines || hasOddBlock || (choices.length > 1 && choices.includes("if"));
   const weigh = (code: FindingCode, severity: Severity, offset: number): Severity | undefined => {
     const hasValue = valueLines.has(sample.lineAt(offset).start);
     if (CERTAIN.has(code)) return hasValue && code === "bad-permissions" ? undefined : severity;
     if (hasValue) return code === "yaml-syntax" && !suppliesLines ? "warning" : undefined;
-    return isOneOfMany ? "warning" : severity;
+    return isDoubtful && (code !== "no-header" || offset >= (all[0]?.end ?? 0)) ? "warning" : severity;
   };
   return body.derive(text, { runs, weigh, editable: true });
 }

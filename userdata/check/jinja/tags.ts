@@ -51,13 +51,14 @@ export function checkTags(source: Source, pieces: Piece[]): Piece[] {
 }
 
 function followStatement({ tokens, start }: Piece, open: Block[], around: Pick<Block, "isShown" | "isGuarded">): void {
-  const [first, ...rest] = tokens;
+  const [first, ...rest] = /^(?::|recursive)$/.test(tokens.at(-1)?.text ?? "") ? tokens.slice(0, -1) : tokens;
   const name = first?.text ?? "";
   const block = open.at(-1);
-  if (name === "if" || name === "elif") checkSyntax(rest.at(-1)?.text === ":" ? rest.slice(0, -1) : rest, start, true);
-  if (name === "for" && !rest.some(({ text }) => text === "in")) throw new TemplateFault("This loop has no in", start);
-
-  const isAssignment = name === "set" && rest.some(({ text }) => text === "=");
+  if (name === "if" || name === "elif") checkSyntax(rest, start, true);
+  const divider = rest.findIndex(({ text }) => text === (name === "for" ? "in" : "="));
+  if (name === "for" && divider < 0) throw new TemplateFault("This loop has no in", start);
+  const isAssignment = name === "set" && divider >= 0 && !rest.slice(0, divider).some(({ text }) => text === "|");
+  if (isAssignment || name === "for") checkSyntax(rest.slice(divider + 1), start, around.isGuarded);
   if (isAssignment || name === "do" || name === "print") return;
   if (BLOCKS.has(name)) {
     const isGuarded = around.isGuarded || name === "if" || name === "macro";

@@ -64,6 +64,8 @@ export interface Sections {
   parts: Source[];
   /** What follows the closing delimiter, if there is one. */
   epilogue?: Source;
+  /** Where the last delimiter stands in the body. */
+  closedAt: number;
 }
 
 export function splitAtDelimiters(body: Source, boundary: string): Sections {
@@ -71,6 +73,7 @@ export function splitAtDelimiters(body: Source, boundary: string): Sections {
   const pieces: Source[] = [];
   let start = 0;
   let epilogue: Source | undefined;
+  let closedAt = 0;
   const cut = (end: number) => {
     // The line break before a delimiter belongs to the delimiter.
     const length = body.text.slice(start, end).replace(/(?:\r\n|\r|\n)$/, "").length;
@@ -81,6 +84,7 @@ export function splitAtDelimiters(body: Source, boundary: string): Sections {
     if (!ending) continue;
     const followsDelimiter = index === start && pieces.length > 0;
     cut(index);
+    closedAt = index;
     start = index + line.length;
     if (ending[1] && !followsDelimiter) {
       epilogue = body.slice(start);
@@ -89,5 +93,5 @@ export function splitAtDelimiters(body: Source, boundary: string): Sections {
   }
   if (!epilogue) cut(body.text.length);
   const [preamble = body, ...parts] = pieces;
-  return { preamble, parts, epilogue };
+  return { preamble, parts, epilogue, closedAt };
 }

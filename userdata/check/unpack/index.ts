@@ -29,6 +29,7 @@ export function unpack(bytes: Buffer, parts: PartList, findings: Finding[]): voi
   const fault = gzipFault(content);
   if (fault) source.at().error("bad-gzip", `${fault.cause}, ${IGNORED}`, fault.fix);
   else if (content) unpackText(content, source, parts);
+  if (content && isGzip(content)) parts.addLost(source.decoded(String(parts.inflater.gunzip(content) ?? ""), 1));
 }
 
 /** What lies under all layers of base64, if it looks like user data. */

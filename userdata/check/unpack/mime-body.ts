@@ -1,4 +1,5 @@
 import { isUtf8 } from "node:buffer";
+import { decodeBase64 } from "../../yaml";
 import { isRecognisable } from "../header";
 import { firstMark } from "../part";
 import type { Source } from "../source";
@@ -27,7 +28,7 @@ export function decodeBody(entity: Entity, parts: PartList): DecodedBody | undef
 
   let bytes: Buffer | undefined;
   if (encoding === "base64") {
-    bytes = Buffer.from(body.text.replace(/[^A-Za-z\d+/=]/g, ""), "base64");
+    bytes = Buffer.from(decodeBase64(`${body.text.replace(/[^!-~]/g, "")}==`) ?? body.text);
     if (isRecognisable(body.text) && !asBase64(body.text)) {
       const problem = "The part is marked as base64 but is plain text, so decoding destroys it.";
       return lose("mime-encoding", problem, "Remove the Content-Transfer-Encoding header, or encode the part.");

@@ -53,28 +53,28 @@ function readSections(entity: Entity, parts: PartList): Source[] {
     const cause = sections ? "No line is two dashes and then the declared boundary" : "No boundary is declared";
     const fix =
       'Declare boundary="X", put the line --X before each part and --X-- after the last, without indentation.';
+    const nearMiss = [...body.text.matchAll(/^.+/gm)].find(([line]) => line.replace(/^[\s-]*/, "") === boundary);
     const isEmpty = sections?.epilogue && !`${sections.preamble.text}${sections.epilogue.text}`.trim();
-    typeSpot[isEmpty ? "warning" : "error"]("mime-boundary", `${cause}, ${NOTHING_RUNS}`, fix);
+    const spot = nearMiss ? body.at(nearMiss.index) : typeSpot;
+    spot[isEmpty ? "warning" : "error"]("mime-boundary", `${cause}, ${NOTHING_RUNS}`, fix);
     parts.addLost(body);
     return [];
   }
-  const { preamble, epilogue } = sections;
-  if (PART_CONTENT.test(preamble.text)) reportIgnored(preamble, "before the first delimiter", parts);
-  if (epilogue && PART_CONTENT.test(epilogue.text)) reportIgnored(epilogue, "after the closing delimiter", parts);
+  const { preamble, epilogue, closedAt } = sections;
+  if (PART_CONTENT.test(preamble.text)) {
+    const problem = "cloud-init silently ignores text before the first delimiter, so this does not run.";
+    preamble.at(firstMark(preamble.text)).error("mime-ignored-text", problem, "Put a delimiter above it.");
+  }
   if (!epilogue) {
     const problem = "The message has no closing delimiter. Its parts still run, unless it was cut short.";
     typeSpot.warning("mime-boundary", problem, "End it with a line of two dashes, the boundary and two more dashes.");
+  } else if (PART_CONTENT.test(epilogue.text)) {
+    const problem = "This delimiter closes the message, so the part below it is silently ignored.";
+    body.at(closedAt).error("mime-ignored-text", problem, "End only the last delimiter in two dashes.");
   }
+  for (const outside of [preamble, epilogue]) if (outside?.text.trim()) parts.addLost(outside);
   for (const part of sections.parts) checkMissedDelimiter(part, boundary ?? "");
   return sections.parts;
-}
-
-function reportIgnored(outside: Source, where: string, parts: PartList): void {
-  const fix = "Move it into a part. Only the last delimiter ends in two dashes.";
-  outside
-    .at(firstMark(outside.text))
-    .error("mime-ignored-text", `cloud-init silently ignores text ${where}, so this does not run.`, fix);
-  parts.addLost(outside);
 }
 
 /** A mistyped delimiter makes the next part the tail of this one. */
