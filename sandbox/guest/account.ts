@@ -12,6 +12,7 @@ export interface Volume {
   readonly id: string;
   readonly bytes: number;
   readonly snapshotId?: string;
+  /** Missing unless the volume is attached, and is to stay so. */
   readonly instanceId?: string;
   readonly device?: string;
 }
@@ -40,7 +41,7 @@ export async function dataVolumes({ aws }: Cloud): Promise<Volume[]> {
     id: VolumeId,
     bytes: Size * GIB,
     snapshotId: SnapshotId,
-    instanceId: Attachments?.[0]?.InstanceId,
+    instanceId: Attachments?.[0]?.State === "detaching" ? undefined : Attachments?.[0]?.InstanceId,
     device: Attachments?.[0]?.Device,
   }));
   return volumes.filter(({ device }) => device !== "/dev/sda1" && device !== "/dev/xvda");

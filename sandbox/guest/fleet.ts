@@ -7,7 +7,7 @@ import { onExit } from "signal-exit";
 import type { Cloud } from "../cloud";
 import { dataVolumes, type Instance, identityOf, runningInstances, snapshotsOf, type Volume } from "./account";
 import { DiskStore } from "./disks";
-import { Guest, unlessOff } from "./guest";
+import { type Disk, Guest, unlessOff } from "./guest";
 import type { Image } from "./image";
 import { until } from "./until";
 
@@ -89,7 +89,7 @@ export class Fleet {
       const { instanceId, instanceType } = guest.identity;
       // A new type means a stop and a start, which can both fall between two passes.
       const instance = instances.find(({ id, type }) => id === instanceId && type === instanceType);
-      if (instance) await unlessOff(unplugDetached(guest, attachedTo(instance)));
+      if (instance) await unlessOff(this.unplugDetached(guest, attachedTo(instance)));
       else await this.retire(guest);
     }
     for (const snapshot of await snapshotsOf(this.cloud, [...this.store.used])) await this.store.capture(snapshot);
@@ -111,7 +111,7 @@ export class Fleet {
       folder,
       awsPort: Number(new URL(this.cloud.endpoint).port),
       identity: await identityOf(this.cloud, instance),
-      disks: isFirstBoot ? [] : await Promise.all(volumes.map((volume) => this.store.prepare(volume))),
+      disks: isFirstBoot ? [] : await Promise.all(volumes.map((volume) => this.take(volume))),
     });
     this.guests.set(instance.id, guest);
   }
@@ -130,7 +130,21 @@ export class Fleet {
     if (!guest.metadata.credentialsServed() && Date.now() < guest.startedAt + PATIENCE_MS) return;
     const absent = volumes.filter(({ id }) => !guest.disks.has(id));
     const [next] = absent.sort((a, b) => String(b.device).localeCompare(String(a.device)));
-    if (next) await guest.plug(await this.store.prepare(next));
+    if (next) await guest.plug(await this.take(next));
+  }
+
+  private async unplugDetached(guest: Guest, attached: Volume[]): Promise<void> {
+    for (const volumeId of guest.disks.keys()) {
+      if (!guest.ready || attached.some(({ id }) => id === volumeId)) continue;
+      await guest.unplug(volumeId);
+      await this.cloud.releaseVolume(volumeId);
+    }
+  }
+
+  /** From now on, detaching the volume takes until its guest has let go of it. */
+  private async take(volume: Volume): Promise<Disk> {
+    await this.cloud.holdVolume(volume.id);
+    return this.store.prepare(volume);
   }
 
   private heldByOther({ id, instanceId }: Volume): boolean {
@@ -139,11 +153,5 @@ export class Fleet {
 
   private removeFolder(): void {
     rmSync(this.folder, { recursive: true, force: true, maxRetries: 5 });
-  }
-}
-
-async function unplugDetached(guest: Guest, attached: Volume[]): Promise<void> {
-  for (const volumeId of guest.disks.keys()) {
-    if (guest.ready && !attached.some(({ id }) => id === volumeId)) await guest.unplug(volumeId);
   }
 }
