@@ -201,8 +201,8 @@ export interface FirewallRuleArgs {
 
 /** Extra rights for the host's role. */
 export interface RoleArgs {
-  /** ARNs of managed policies, by a name for each. @default none */
-  readonly policyArns?: Input<Record<string, Input<string>>>;
+  /** ARNs of managed policies. @default none */
+  readonly policyArns?: Input<Input<string>[]>;
   /** Policy documents as JSON, by a name for each. @default none */
   readonly policies?: Input<Record<string, Input<string>>>;
   /** The ARN of a policy that limits all of the host's roles. @default none */

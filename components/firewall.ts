@@ -4,6 +4,7 @@ import type * as pulumi from "@pulumi/pulumi";
 import { pathTo } from "./arguments/shape";
 import { derivedFrom, ifKnown, known, type Maybe } from "./arguments/unknown";
 import type { RuleValues, Values } from "./arguments/values";
+import { contentName } from "./child-name";
 import type { Host } from "./host";
 
 const DIRECTIONS = ["ingress", "egress"] as const;
@@ -63,13 +64,25 @@ export function createFirewall({ name, parent, tags, args, values }: Host, vpcId
   const hasOtherGroups = values.securityGroupIds && known(values.securityGroupIds)?.length !== 0;
   const wanted = { ingress: values.ingress ?? {}, egress: values.egress ?? (hasOtherGroups ? {} : ANYWHERE) };
   const rules = DIRECTIONS.flatMap((direction) =>
-    Object.entries(wanted[direction]).map(([key, rule]) => {
+    Array.from(byContent(wanted[direction]), ([id, [key, rule]]) => {
       const Rule = direction === "ingress" ? aws.vpc.SecurityGroupIngressRule : aws.vpc.SecurityGroupEgressRule;
       const inputs = ruleInputs(key, rule, (value) => value && derivedFrom(args[direction], value));
-      return new Rule(`${name}-${direction}-${key}`, { ...inputs, securityGroupId: group.id, tags }, { parent });
+      return new Rule(`${name}-${direction}-${id}`, { ...inputs, securityGroupId: group.id, tags }, { parent });
     }),
   );
   return { group, rules };
+}
+
+/** Equal rules count once. */
+function byContent(rules: Record<string, RuleValues>): Map<string, [key: string, rule: RuleValues]> {
+  const sorted = Object.entries(rules).sort(([a], [b]) => (a < b ? -1 : 1));
+  return new Map(
+    sorted.map(([key, rule]) => {
+      const { protocol = "tcp", port, toPort = port, cidr, securityGroupId, prefixListId } = rule;
+      const id = contentName([toPort, cidr ?? securityGroupId ?? prefixListId, port], key);
+      return [[protocol, known(port), id].filter((piece) => piece !== undefined).join("-"), [key, rule]];
+    }),
+  );
 }
 
 function ruleInputs(

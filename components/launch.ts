@@ -2,11 +2,21 @@ import { isUnknown, type Maybe } from "./arguments/unknown";
 import type { Values } from "./arguments/values";
 import type { InstanceRecord, Launch } from "./records";
 
-export type WantedLaunch = Omit<Launch, "image"> & { readonly image?: Maybe<string> };
+export interface WantedLaunch extends Omit<Launch, "image" | "rootKey"> {
+  readonly image?: Maybe<string>;
+  readonly rootKey?: Maybe<string>;
+}
 
 export function launchOf(values: Values, image: Maybe<string> | undefined): WantedLaunch {
-  const { agent = true, associatePublicIp, spot } = values;
-  return { agent, image, publicIp: associatePublicIp, spot: spot && true };
+  return {
+    agent: values.agent ?? true,
+    image,
+    publicIp: values.associatePublicIp,
+    spot: values.spot && true,
+    rootKey: values.rootVolume?.kmsKeyId,
+    terminationProtection: values.terminationProtection || undefined,
+    ownsAddress: (values.elasticIp && !values.elasticIpAllocationId) || undefined,
+  };
 }
 
 export interface ReplacementRules {
@@ -28,6 +38,8 @@ export function replacementRules(
   if (now.publicIp !== undefined && (!before || before.publicIp === now.publicIp)) {
     ignoreChanges.push("associatePublicIpAddress");
   }
+  // An alias may be pointed at a new key, which is for new disks only.
+  if (now.rootKey && before?.rootKey === now.rootKey) ignoreChanges.push("rootBlockDevice.kmsKeyId");
   // EC2 cannot change the type of a spot instance.
   if (now.spot) replaceOnChanges.push("instanceType");
   // The provider sees no difference when spot is dropped, but the tag that marks it goes too.

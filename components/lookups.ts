@@ -15,6 +15,8 @@ export interface Surroundings {
   readonly amiId: Maybe<string>;
   /** Such as `debian-13/arm64`. Missing if `amiId` chose the image. */
   readonly image?: Maybe<string>;
+  /** Those that the instance type can run. */
+  readonly architectures: Maybe<string[]>;
   /** The role of `instanceProfile`. */
   readonly existingRole?: Maybe<string>;
   readonly rootKeyArn?: Maybe<string>;
@@ -25,7 +27,7 @@ export interface Surroundings {
   readonly external: ReadonlyMap<string, LiveVolume>;
 }
 
-type Ask = <T>(
+type Ask = <T extends { id: string }>(
   argument: keyof Ec2HostArgs,
   value: Maybe<string>,
   failure: string,
@@ -36,12 +38,11 @@ export async function lookUpSurroundings(host: Host, problems: string[]): Promis
   const { values, parent } = host;
   const ask = asker(host, problems);
   const wanted = wantedVolumes(values);
-  const keyArn = (
-    argument: keyof Ec2HostArgs,
-    path: string,
-    key?: Maybe<string>,
-  ): Promise<Maybe<string>> | undefined =>
-    key ? ask(argument, key, `${path}.kmsKeyId names no key`, (keyId) => lookUpKey(parent, keyId)) : undefined;
+  const keyArn = async (argument: keyof Ec2HostArgs, path: string, key?: Maybe<string>) => {
+    if (!key) return undefined;
+    const found = await ask(argument, key, `${path}.kmsKeyId names no key`, (keyId) => lookUpKey(parent, keyId));
+    return known(found)?.arn ?? UNKNOWN;
+  };
 
   const [subnet, image, existingRole, rootKeyArn, logsKeyArn, keys, external] = await Promise.all([
     ask("subnetId", values.subnetId, "subnetId names no subnet in this region", (id) =>
@@ -82,7 +83,9 @@ function asker({ args }: Host, problems: string[]): Ask {
   return async (argument, value, failure, lookUp) => {
     if (isUnknown(value)) return UNKNOWN;
     try {
-      return await lookUp(value);
+      const answer = await lookUp(value);
+      // While a provider's own settings are unknown, the engine answers every lookup with nothing.
+      return answer.id === undefined ? UNKNOWN : answer;
     } catch (error) {
       const sources = (await sourcesOf(args[argument])).filter(pulumi.CustomResource.isInstance);
       const ids = await Promise.all(sources.map((source) => resolved(source.id)));
@@ -99,25 +102,29 @@ function reasonOf(error: unknown): string {
 }
 
 /** EBS reads a key back as its ARN, so an id or an alias would be a difference on every run. */
-async function lookUpKey(parent: pulumi.Resource, keyId: string): Promise<string> {
-  if (/^arn:.*:key\//.test(keyId)) return keyId;
-  return (await sharedLookup(parent, `key ${keyId}`, () => aws.kms.getKey({ keyId }, { parent }))).arn;
+async function lookUpKey(parent: pulumi.Resource, keyId: string): Promise<{ id: string; arn: string }> {
+  if (/^arn:.*:key\//.test(keyId)) return { id: keyId, arn: keyId };
+  return sharedLookup(parent, `key ${keyId}`, () => aws.kms.getKey({ keyId }, { parent }));
 }
 
-async function lookUpImage({ values, parent }: Host, ask: Ask): Promise<Pick<Surroundings, "amiId" | "image">> {
+async function lookUpImage(
+  { values, parent }: Host,
+  ask: Ask,
+): Promise<Pick<Surroundings, "amiId" | "image" | "architectures">> {
   // Asked for with amiId too: EC2 would refuse a misspelt type only after the old host is gone.
   const type = await ask("instanceType", values.instanceType, "instanceType is not offered here", (instanceType) =>
     sharedLookup(parent, instanceType, () => aws.ec2.getInstanceType({ instanceType }, { parent })),
   );
-  if (values.amiId) return { amiId: values.amiId };
+  const architectures = known(type)?.supportedArchitectures ?? UNKNOWN;
+  if (values.amiId) return { architectures, amiId: values.amiId };
   const { image = DEFAULT_IMAGE } = values;
-  if (isUnknown(type) || isUnknown(image)) return { amiId: UNKNOWN, image: UNKNOWN };
-  const architecture: Architecture = type.supportedArchitectures.includes("arm64") ? "arm64" : "x86_64";
+  if (isUnknown(architectures) || isUnknown(image)) return { architectures, amiId: UNKNOWN, image: UNKNOWN };
+  const architecture: Architecture = architectures.includes("arm64") ? "arm64" : "x86_64";
   const failure = `image ${image} is not published in this region (give amiId instead)`;
   const parameter = await ask("image", imageParameter(image, architecture), failure, (name) =>
     sharedLookup(parent, name, () => aws.ssm.getParameter({ name }, { parent })),
   );
-  return { amiId: known(parameter)?.value ?? UNKNOWN, image: `${image}/${architecture}` };
+  return { architectures, amiId: known(parameter)?.value ?? UNKNOWN, image: `${image}/${architecture}` };
 }
 
 async function lookUpExternal(

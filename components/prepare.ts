@@ -6,6 +6,7 @@ import { derivedFrom, type Maybe, resolved, sourcesOf } from "./arguments/unknow
 import { readValues } from "./arguments/values";
 import type { Host } from "./host";
 import { launchOf, type WantedLaunch } from "./launch";
+import { launchRefusals } from "./launch-checks";
 import { describeInstance, readVolume, toLiveInstance } from "./live";
 import { lookUpSurroundings, type Surroundings } from "./lookups";
 import { type Identity, type Records, readRecords } from "./records";
@@ -66,7 +67,7 @@ export async function planChange(checked: Checked, identity: Identity): Promise<
   const wanted = { ...surroundings, subnetId: values.subnetId, hasAgent: launch.agent };
   const adoption = values.adoptInstanceId ? await planAdoption(checked, values.adoptInstanceId, records) : undefined;
   const plan = planVolumes(adoption?.current ?? (await readCurrent(host, records, wanted)), wanted);
-  refuseIfAny(host, plan.refusals);
+  refuseIfAny(host, [...plan.refusals, ...(await launchRefusals(checked, records.instance))]);
   const userDataIsSecret = await pulumi.isSecret(pulumi.output(args.userData));
   const userDataSources = await sourcesOf(args.userData);
   return { ...checked, userDataIsSecret, userDataSources, records, launch, plan, adoption };

@@ -8,13 +8,18 @@ import { known, type Maybe, resolved, UNKNOWN } from "./arguments/unknown";
 import type { HostContext } from "./context";
 import type { OnDelete } from "./volumes/wanted";
 
-/** What EC2 fixes at launch, and cannot be read back as it was asked for. */
+/** What the program asked of the instance, which EC2 does not give back as it was asked. */
 export interface Launch {
   readonly agent: boolean;
   /** Such as `debian-13/arm64`. Missing if `amiId` chose the image. */
   readonly image?: string;
   readonly publicIp?: boolean;
   readonly spot?: true;
+  /** `rootVolume.kmsKeyId` as it was given. */
+  readonly rootKey?: string;
+  readonly terminationProtection?: true;
+  /** Whether the host allocated its Elastic IP. */
+  readonly ownsAddress?: true;
 }
 
 export interface InstanceRecord extends Launch {
@@ -28,6 +33,8 @@ export interface VolumeRecord {
   readonly slug: string;
   readonly device: string;
   readonly onDelete: OnDelete;
+  /** `kmsKeyId` as it was given. */
+  readonly kmsKey?: string;
 }
 
 export interface Records {
@@ -63,7 +70,7 @@ export async function readRecords({ parent }: HostContext, identity: Identity): 
   const id = known(identity.id);
   if (!id) return { volumes: [] };
   const path = `${PREFIX}/${id}`;
-  const { names, values } = await aws.ssm.getParametersByPath({ path, recursive: true }, { parent });
+  const { names = [], values = [] } = await aws.ssm.getParametersByPath({ path, recursive: true }, { parent });
   const under = (prefix: string): string[] => values.filter((_, index) => names[index]?.startsWith(prefix));
   return {
     instance: under(`${path}/instance`).map((value) => JSON.parse(value) as InstanceRecord)[0],
@@ -103,9 +110,9 @@ export function recordInstance(
 export function recordVolume(
   host: HostContext,
   identity: Identity,
-  { key, slug, device, onDelete }: Omit<VolumeRecord, "id">,
+  { key, slug, device, onDelete, kmsKey }: Omit<VolumeRecord, "id" | "kmsKey"> & { kmsKey?: Maybe<string> },
   id: pulumi.Input<string>,
 ): aws.ssm.Parameter {
   const path = pulumi.interpolate`volume/${slug}/${id}`;
-  return createRecord(host, identity, `record-${slug}`, path, { id, key, slug, device, onDelete });
+  return createRecord(host, identity, `record-${slug}`, path, { id, key, slug, device, onDelete, kmsKey });
 }

@@ -2,6 +2,7 @@ import * as aws from "@pulumi/aws";
 import type * as pulumi from "@pulumi/pulumi";
 import { policyDocument, sessionManagerStatements } from "./agent";
 import { derivedFrom } from "./arguments/unknown";
+import { contentName } from "./child-name";
 import type { Host } from "./host";
 
 /** A role that one AWS service may take on, within the host's permissions boundary. */
@@ -34,7 +35,8 @@ export interface HostRole {
 export function createHostRole(host: Host): HostRole | undefined {
   const { name, parent, tags, args, values } = host;
   if (values.instanceProfile || values.createRole === false) return undefined;
-  const { policyArns = {}, policies = {}, sessionManager = true } = values.role ?? {};
+  const { policyArns = [], policies = {}, sessionManager = true } = values.role ?? {};
+  const managed = new Map(policyArns.map((arn, index) => [contentName([arn], String(index)), arn]));
   const role = createServiceRole(host, "role", "ec2.amazonaws.com");
   const inline = (child: string, policy: pulumi.Input<string>): pulumi.Resource =>
     new aws.iam.RolePolicy(`${name}-${child}`, { role: role.name, policy }, { parent });
@@ -46,7 +48,7 @@ export function createHostRole(host: Host): HostRole | undefined {
     policies: [
       ...(sessionManager ? [inline("session-manager", policyDocument(sessionManagerStatements()))] : []),
       ...Object.entries(policies).map(([key, policy]) => inline(`policy-${key}`, derivedFrom(args.role, policy))),
-      ...Object.entries(policyArns).map(([key, arn]) => attach(`managed-${key}`, derivedFrom(args.role, arn))),
+      ...Array.from(managed, ([id, arn]) => attach(`managed-${id}`, derivedFrom(args.role, arn))),
     ],
   };
 }

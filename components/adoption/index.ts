@@ -1,5 +1,6 @@
 import * as aws from "@pulumi/aws";
 import * as pulumi from "@pulumi/pulumi";
+import { known } from "../arguments/unknown";
 import { describeInstance, readVolume, toLiveInstance } from "../live";
 import type { Checked } from "../prepare";
 import type { Records } from "../records";
@@ -29,6 +30,7 @@ export async function planAdoption(checked: Checked, id: string, records: Record
     sharedLookup(parent, "default tags", () => aws.getDefaultTags({}, { parent })),
   ]);
   if (!described) refuse(host, "adoptInstanceId names no instance in this region. Correct it.");
+  if (!described.id) refuse(host, "adoptInstanceId needs a provider whose settings are known. Deploy those first.");
   const instance = toLiveInstance(described);
   const found = await Promise.all(
     instance.attachments.map(async (attachment) => ({
@@ -44,7 +46,9 @@ export async function planAdoption(checked: Checked, id: string, records: Record
 
   const volumes = disks.flatMap((disk): RecordedVolume[] => {
     const entry = entryFor(disk, surroundings.volumes);
-    return entry ? [{ ...entry, id: disk.volumeId, device: disk.device, live: disk.live }] : [];
+    return entry
+      ? [{ ...entry, kmsKey: known(entry.kmsKey), id: disk.volumeId, device: disk.device, live: disk.live }]
+      : [];
   });
   const renamed = records.volumes.filter(({ slug }) => !volumes.some((volume) => volume.slug === slug));
   refuseIfAny(

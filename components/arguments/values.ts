@@ -82,7 +82,7 @@ const shapes = {
   securityGroupIds: listOf(id("sg")),
   role: early(
     fields({
-      policyArns: early(mapOf(arn, NAME)),
+      policyArns: early(listOf(arn, "a list of ARNs")),
       policies: early(mapOf(text("a policy document as JSON text", /^\s*\{/), NAME)),
       permissionsBoundary: arn,
       sessionManager: switched,

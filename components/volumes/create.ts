@@ -7,8 +7,9 @@ import type { Prepared } from "../prepare";
 import { type Identity, recordVolume } from "../records";
 import { mergeTags, type Tags } from "../tags";
 import { backupTag } from "./backups";
+import { confirmModification } from "./confirm";
 import { performanceOf } from "./limits";
-import type { PlannedVolume } from "./plan";
+import { isModified, type PlannedVolume } from "./plan";
 import type { WantedVolume } from "./wanted";
 
 export interface CreatedVolume {
@@ -37,11 +38,12 @@ export function createVolumes(host: Host, identity: Identity, prepared: Prepared
 }
 
 function createVolume(
-  { name, parent, args, values }: Host,
+  host: Host,
   hostId: Maybe<string>,
   { surroundings, adoption }: Prepared,
   planned: PlannedVolume,
 ): Pick<CreatedVolume, "id" | "sizeGiB"> {
+  const { name, parent, args, values } = host;
   const { slug, kept, onDelete, sizeGiB, encrypted = true } = planned;
   const tags = mergeTags(volumeTags(name, values, planned), planned.backups && backupTag(hostId, planned));
   const volume = new aws.ebs.Volume(
@@ -54,7 +56,7 @@ function createVolume(
       ...performanceOf(planned),
       // An account that encrypts by default would turn false into a replacement on every run.
       encrypted: encrypted || undefined,
-      kmsKeyId: planned.kmsKeyId,
+      kmsKeyId: planned.kmsKeyId && (kept?.kmsKeyId ?? planned.kmsKeyId),
       snapshotId: planned.snapshotId,
       finalSnapshot: onDelete === "snapshot" || undefined,
       tags: derivedFrom([args.tags, args.volumes], tags),
@@ -69,6 +71,8 @@ function createVolume(
       customTimeouts: onDelete === "snapshot" ? { delete: "12h" } : undefined,
     },
   );
-  // EC2 can report the old size for a while after a change.
-  return { id: volume.id, sizeGiB: sizeGiB ? derivedFrom(volume.id, sizeGiB) : volume.size };
+  const needsConfirming = kept && isModified(planned, kept) && !pulumi.runtime.isDryRun();
+  const id = needsConfirming ? volume.id.apply((known) => confirmModification(host, known, planned)) : volume.id;
+  // The provider may have read the size before EC2 showed the new one.
+  return { id, sizeGiB: sizeGiB ? derivedFrom(id, sizeGiB) : volume.size };
 }

@@ -81,9 +81,18 @@ function whyReplaced(volume: WantedVolume, record: RecordedVolume, zone: Maybe<s
   if (!live) return undefined;
   if (!isUnknown(zone) && zone !== live.zone) return `subnetId is in ${zone}, and ${path} is in ${live.zone}`;
   if (encrypted && !live.encrypted) return `${path}.encrypted is true, and the volume is not encrypted`;
-  if (kmsKeyId && kmsKeyId !== live.kmsKeyId) return `${path}.kmsKeyId is not the volume's key`;
+  // An alias may be pointed at a new key, which is for new volumes only.
+  const hasNewKey = kmsKeyId && kmsKeyId !== live.kmsKeyId && volume.kmsKey !== record.kmsKey;
+  if (hasNewKey) return `${path}.kmsKeyId is not the volume's key`;
   if (snapshotId && snapshotId !== live.snapshotId) return `${path}.snapshotId is not the volume's snapshot`;
   return undefined;
+}
+
+/** Whether the volume needs another size, type or speed. */
+export function isModified(volume: WantedVolume, live: LiveVolume): boolean {
+  const { type, iops = live.iops, throughput = live.throughputMiBps } = performanceOf(volume);
+  const { sizeGiB = live.sizeGiB } = volume;
+  return sizeGiB !== live.sizeGiB || type !== live.type || iops !== live.iops || throughput !== live.throughputMiBps;
 }
 
 function keptRefusals(volume: WantedVolume, { id, live, onDelete }: RecordedVolume): string[] {
@@ -96,11 +105,12 @@ function keptRefusals(volume: WantedVolume, { id, live, onDelete }: RecordedVolu
     ];
   }
   // The provider sends EC2 a modification for this setting, and on any type but gp3 an empty one, which EC2 refuses.
-  const { type, iops = live.iops } = performanceOf(volume);
-  const isModified = type !== live.type || iops !== live.iops || (volume.sizeGiB ?? live.sizeGiB) !== live.sizeGiB;
-  if ((onDelete === "snapshot") !== (volume.onDelete === "snapshot") && type !== "gp3" && !isModified) {
+  const flips = (onDelete === "snapshot") !== (volume.onDelete === "snapshot");
+  if (flips && live.type !== "gp3" && !isModified(volume, live)) {
     const limit = `On ${live.type}, the AWS provider can change to or from "snapshot" only along with the size or type`;
-    return [`${path}.onDelete cannot change alone. ${limit}: raise sizeGiB by 1 as well.`];
+    return [
+      `${path}.onDelete cannot change alone. ${limit}: change one of those as well, or take a snapshot yourself.`,
+    ];
   }
   return [];
 }

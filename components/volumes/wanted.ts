@@ -16,6 +16,8 @@ export interface WantedVolume extends Omit<VolumeValues, "onDelete"> {
   /** The argument, for messages. */
   readonly path: string;
   readonly onDelete: OnDelete;
+  /** `kmsKeyId` as it was given, also once that has become an ARN. */
+  readonly kmsKey?: VolumeValues["kmsKeyId"];
 }
 
 const FOR_ATTACHING = ["volumeId", "deviceName", "mountPath", "fileSystem"];
@@ -29,6 +31,7 @@ export function wantedVolumes({ volumes = {} }: Pick<Values, "volumes">): Wanted
       return {
         ...volume,
         key,
+        kmsKey: volume.kmsKeyId,
         slug: key.replace("/dev/", ""),
         path: pathTo("volumes", key),
         deviceName: device && spellDevice(device),

@@ -49,6 +49,8 @@ describe("the instance through the engine", () => {
     assert.deepEqual(await host.change({ tags: { team: "a" } }), UPDATED);
     assert.deepEqual(await host.change({ instanceType: "t3.large" }), UPDATED);
     assert.deepEqual(await host.change({ image: undefined, amiId }), []);
+    await host.refuses({ amiId: "ami-0123456789abcdef0" }, /amiId ami-\w+ is not available/);
+    await host.refuses({ instanceType: "t4g.large" }, /amiId is an x86_64 image/);
     assert.deepEqual(await host.change({ image: "debian-12", amiId: undefined }), REPLACED);
     assert.equal(host.outputs.amiId, newer);
     assert.deepEqual(await host.change({ image: "ubuntu-24.04" }), REPLACED);
@@ -71,7 +73,7 @@ describe("the instance through the engine", () => {
       logs: { retentionDays: 90, files: { app: "/var/log/app.log" } },
       ingress: { web: { port: 80, toPort: 81, cidr: "10.0.0.0/8" }, v6: { port: 53, protocol: "udp", cidr: "::/0" } },
       egress: { tls: { port: 443, cidr: "0.0.0.0/0" } },
-      role: { policies: { read: policy }, policyArns: { metrics: policyArn }, permissionsBoundary: policyArn },
+      role: { policies: { read: policy }, policyArns: [policyArn], permissionsBoundary: policyArn },
       tags: { team: "a" },
     });
     assert.deepEqual(changed, UPDATED);
@@ -84,6 +86,11 @@ describe("the instance through the engine", () => {
     assert.equal(Role.PermissionsBoundary.PermissionsBoundaryArn, policyArn);
     assert.doesNotMatch(JSON.stringify(await host.stack.export()) + (await host.userData()), /hunter2/);
     await host.refreshesClean();
+    const renamed = await host.up({ egress: { https: host.args.egress.tls } });
+    assert.deepEqual(
+      renamed.changes.map(({ op, diffs }) => [op, diffs]),
+      [["update", ["description"]]],
+    );
     assert.deepEqual(
       await host.change({ agent: false, waitForBoot: undefined, logs: undefined, secrets: undefined }),
       REPLACED,
@@ -98,6 +105,12 @@ describe("the instance through the engine", () => {
     await aws("iam", "create_instance_profile", { InstanceProfileName: name });
     await aws("iam", "add_role_to_instance_profile", { InstanceProfileName: name, RoleName: name });
     const host = await hostStack(sandbox);
+    const { Ipv6CidrBlockAssociation } = await aws("ec2", "associate_vpc_cidr_block", {
+      VpcId: host.vpcId,
+      AmazonProvidedIpv6CidrBlock: true,
+    });
+    const Ipv6CidrBlock = Ipv6CidrBlockAssociation.Ipv6CidrBlock.replace("/56", "/64");
+    await aws("ec2", "associate_subnet_cidr_block", { SubnetId: host.subnetId, Ipv6CidrBlock });
     const { GroupId } = await aws("ec2", "create_security_group", {
       GroupName: name,
       Description: name,
@@ -152,6 +165,8 @@ describe("the instance through the engine", () => {
     assert.deepEqual(order(await host.up({ userData: [script("true")] })), ["delete-replaced", "create-replacement"]);
     assert.deepEqual([host.outputs.publicIp, (await host.instance()).PublicIpAddress], [publicIp, publicIp]);
 
+    const [{ AllocationId }] = (await sandbox.aws("ec2", "describe_addresses", { PublicIps: [publicIp] })).Addresses;
+    await host.refuses({ elasticIp: undefined, elasticIpAllocationId: AllocationId }, /Keep elasticIp: true/);
     const own = await sandbox.aws("ec2", "allocate_address", { Domain: "vpc" });
     await host.up({ elasticIp: undefined, elasticIpAllocationId: own.AllocationId });
     assert.equal(host.outputs.publicIp, own.PublicIp);
@@ -175,11 +190,18 @@ describe("the instance through the engine", () => {
     const host = await hostStack(sandbox, { terminationProtection: true, volumes: { data: { sizeGiB: 1 } } });
     await host.up();
     const edit = { userData: [script("true")] };
-    const refused = await host.run("up", edit, { skipPreview: true });
-    assert.match(refused.output, /protect/);
-    assert.deepEqual(refused.changes, []);
+    await host.refuses({ ...edit, terminationProtection: false }, /First set terminationProtection: false/);
+    const stopped = await host.run("up", { privateIp: "10.0.1.77" }, { skipPreview: true });
+    assert.match(stopped.output, /marked for protection/);
+    assert.deepEqual(stopped.changes, []);
     await host.up({ terminationProtection: false });
     assert.deepEqual(hardware(await host.up(edit)), REPLACED);
+  });
+
+  scenario("a provider whose own settings are not known yet can be previewed", async (sandbox) => {
+    const host = await hostStack(sandbox, { agent: true, volumes: { data: { sizeGiB: 1, kmsKeyId: "alias/any" } } });
+    const spec = { opts: { provider: { $provider: { region: { $later: "us-east-1" } } } } };
+    succeeded(await host.run("preview", {}, { spec }));
   });
 
   scenario("Windows user data goes out as it is, and what needs the agent is refused by name", async (sandbox) => {

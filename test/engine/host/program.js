@@ -8,6 +8,7 @@ const special = {
   $secret: (value) => pulumi.secret(value),
   $output: (value) => pulumi.output(value),
   $stringified: (value) => `#!/bin/sh\necho ${pulumi.output(value)}\n`,
+  $provider: (args) => new aws.Provider("explicit", args),
   $newSubnet: (args) => new aws.ec2.Subnet("subnet", args).id,
   // Unknown until the resource behind it has been made.
   $later: (value) => new aws.ec2.Vpc(`later-${++made}`, { cidrBlock: "10.9.0.0/24" }).id.apply(() => value),

@@ -81,22 +81,26 @@ describe("volumes through the engine", () => {
     assert.deepEqual(hardware(refused), []);
   });
 
-  scenario("adding one moves no device; type and speed change in place; an alias is no diff", async (sandbox) => {
-    const alias = `alias/volumes-${process.pid}`;
-    await sandbox.aws("kms", "create_alias", { AliasName: alias, TargetKeyId: await newKey(sandbox) });
-    const m = { sizeGiB: 20, type: "gp2", kmsKeyId: alias };
-    const host = await hostStack(sandbox, { volumes: { m }, rootVolume: { kmsKeyId: alias } });
-    await host.up();
-    const volumes = { a: { sizeGiB: 1 }, m: { ...m, type: "gp3", throughputMiBps: 200 } };
-    assert.deepEqual(await host.change({ volumes }), ["create db-volume-a", "update db-volume-m"]);
-    assert.deepEqual(await host.devices(), {
-      "/dev/sdf": host.outputs.volumeIds.m,
-      "/dev/sdg": host.outputs.volumeIds.a,
-    });
-    const { VolumeType, Iops, Throughput } = await host.volume("m");
-    assert.deepEqual([VolumeType, Iops, Throughput], ["gp3", 3000, 200]);
-    await host.refreshesClean();
-  });
+  scenario(
+    "adding one moves no device; type and speed change in place; an alias is no diff, even for a new key",
+    async (sandbox) => {
+      const alias = `alias/volumes-${process.pid}`;
+      await sandbox.aws("kms", "create_alias", { AliasName: alias, TargetKeyId: await newKey(sandbox) });
+      const m = { sizeGiB: 20, type: "gp2", kmsKeyId: alias };
+      const host = await hostStack(sandbox, { volumes: { m }, rootVolume: { kmsKeyId: alias } });
+      await host.up();
+      const volumes = { a: { sizeGiB: 1 }, m: { ...m, type: "gp3", throughputMiBps: 200 } };
+      assert.deepEqual(await host.change({ volumes }), ["create db-volume-a", "update db-volume-m"]);
+      assert.deepEqual(await host.devices(), {
+        "/dev/sdf": host.outputs.volumeIds.m,
+        "/dev/sdg": host.outputs.volumeIds.a,
+      });
+      const { VolumeType, Iops, Throughput } = await host.volume("m");
+      assert.deepEqual([VolumeType, Iops, Throughput], ["gp3", 3000, 200]);
+      await sandbox.aws("kms", "update_alias", { AliasName: alias, TargetKeyId: await newKey(sandbox) });
+      await host.refreshesClean();
+    },
+  );
 
   scenario("destroy does what each onDelete says, and leaves someone else's volume", async (sandbox) => {
     const foreign = (await sandbox.aws("ec2", "create_volume", { AvailabilityZone: "us-east-1a", Size: 5 })).VolumeId;
@@ -185,7 +189,10 @@ describe("volumes through the engine", () => {
     assert.notEqual(failed.code, 0);
     assert.match(failed.output, /VolumeModificationRateExceeded/);
     assert.equal((await host.volume("data")).Size, 10);
-    await host.up(edit);
+    const again = await host.run("up", edit, { skipPreview: true });
+    assert.notEqual(again.code, 0);
+    assert.match(again.output, /is still 10 GiB.*pulumi up --refresh/);
+    await host.up(edit, { args: ["--refresh"] });
     assert.equal((await host.volume("data")).Size, 30);
   });
 
