@@ -71,12 +71,24 @@ class Progress(NamedTuple):
     warnings: list[str]
 
 
-def fetch_document(client: Client) -> tuple[str, Orders]:
-    """Gives the agent's code, still encoded, and its orders."""
-    channel = f"ec2-host-{_short_hash(client.metadata.role().name)}-{client.metadata.constant('instance-id')}"
-    content = json.loads(client.call("ssm", "GetDocument", Name=channel)["Content"])
-    code, settings = content["mainSteps"][0]["inputs"]["runCommand"][:2]
-    return code, Orders(channel, _short_hash(settings), json.loads(settings[1:]))
+class Document:
+    """Fetches the whole document, which is large, only when its short description has changed."""
+
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self._last: tuple[object, str, Orders] | None = None
+
+    def fetch(self) -> tuple[str, Orders]:
+        """Gives the agent's code, still encoded, and its orders."""
+        metadata = self._client.metadata
+        channel = f"ec2-host-{_short_hash(metadata.role().name)}-{metadata.constant('instance-id')}"
+        about = self._client.call("ssm", "DescribeDocument", Name=channel)["Document"]
+        version = (channel, about.get("CreatedDate"), about["DocumentVersion"], about.get("Hash"))
+        if not self._last or self._last[0] != version:
+            reply = self._client.call("ssm", "GetDocument", Name=channel, DocumentVersion=about["DocumentVersion"])
+            code, settings = json.loads(reply["Content"])["mainSteps"][0]["inputs"]["runCommand"][:2]
+            self._last = version, code, Orders(channel, _short_hash(settings), json.loads(settings[1:]))
+        return self._last[1:]
 
 
 def decode_agent(code: str) -> bytes:

@@ -15,7 +15,7 @@ from .aws import AwsError, Client, Metadata
 from .instance import Instance
 from .masking import Masker
 from .mounts import Mounts
-from .protocol import Orders, Progress, fetch_document
+from .protocol import Document, Orders, Progress
 from .reporter import Reporter
 from .shipping import Shipper
 from .updater import Updater
@@ -26,7 +26,7 @@ EARLY_MOUNT_SECONDS = 30
 
 def check() -> int:
     """Shows that this agent loads, and can fetch its successor."""
-    fetch_document(Client(Metadata()))
+    Document(Client(Metadata())).fetch()
     return 0
 
 
@@ -60,8 +60,9 @@ def serve(archive: str) -> int:
 class Agent:
     def __init__(self, instance: Instance, metadata: Metadata, mounts: Mounts, archive: str) -> None:
         self._masker = Masker()
-        self._client = Client(metadata)
-        self._applier = Applier(instance, self._client, self._masker, mounts)
+        client = Client(metadata)
+        self._document = Document(client)
+        self._applier = Applier(instance, client, self._masker, mounts)
         self.reporter = Reporter(instance, Client(metadata), self._masker)
         self.shipper = Shipper(instance, Client(metadata), self._masker)
         mounts.away_from = self.shipper.away_from
@@ -92,7 +93,7 @@ class Agent:
         """Says whether a new agent was installed. When SSM cannot be reached, the last orders stand."""
         self._next_poll = time.monotonic() + (POLL_SECONDS if self._orders else 2) * random.uniform(0.8, 1)
         try:
-            code, orders = fetch_document(self._client)
+            code, orders = self._document.fetch()
         except (AwsError, ValueError, LookupError) as error:
             system.complain("cannot fetch settings", error)
             return False

@@ -1,29 +1,6 @@
 import type * as aws from "@pulumi/aws";
 import type * as pulumi from "@pulumi/pulumi";
-
-/** What the host sends to its CloudWatch log group. cloud-init's output is always sent. */
-export interface LogsArgs {
-  /**
-   * How long CloudWatch keeps the logs: one of the periods that it offers (1, 3, 5, 7, 14, 30, 60, 90, …), or 0 for ever.
-   * @default 30
-   */
-  readonly retentionDays?: pulumi.Input<number>;
-  /**
-   * The KMS key that encrypts the log group. Its key policy must admit CloudWatch Logs.
-   * @default CloudWatch's own encryption
-   */
-  readonly kmsKeyId?: pulumi.Input<string>;
-  /**
-   * Whether to send the systemd journal.
-   * @default true
-   */
-  readonly journal?: pulumi.Input<boolean>;
-  /**
-   * Files to follow: a name for each absolute path or glob, as in `{ postgres: "/var/log/postgresql/*.log" }`.
-   * @default none
-   */
-  readonly files?: pulumi.Input<Record<string, pulumi.Input<string>>>;
-}
+import type { LogsArgs } from "../args";
 
 export interface PrepareArgs {
   /** The host's own role, or that of an existing instance profile. */

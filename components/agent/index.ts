@@ -1,6 +1,6 @@
-export type { AgentVolume, ConnectArgs, LogsArgs, PrepareArgs } from "./args";
+export type { AgentVolume, ConnectArgs, PrepareArgs } from "./args";
 export { loaderText } from "./bundle";
 export { type ConnectedAgent, connectAgent } from "./connect";
 export { policyDocument, sessionManagerStatements } from "./policy";
 export { type PreparedAgent, prepareAgent } from "./prepare";
-export { type KnownLogs, logsProblems, mountPathProblems, secretsProblems } from "./validate";
+export { logsProblems, mountPathProblems, secretsProblems } from "./validate";

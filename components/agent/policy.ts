@@ -26,7 +26,7 @@ export function agentStatements(
 ): Statement[] {
   const channels = `${channelPrefix(host.roleName)}*`;
   return [
-    allow(["ssm:GetDocument"], [arn(place, "ssm", `document/${channels}`)]),
+    allow(["ssm:DescribeDocument", "ssm:GetDocument"], [arn(place, "ssm", `document/${channels}`)]),
     allow(["ssm:GetParameter", "ssm:PutParameter"], [arn(place, "ssm", `parameter/${channels}`)]),
     allow(["logs:CreateLogStream", "logs:PutLogEvents"], [arn(place, "logs", `log-group:${host.logGroupName}:*`)]),
     ...(host.secretArn ? [allow(["secretsmanager:GetSecretValue"], [host.secretArn])] : []),

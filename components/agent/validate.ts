@@ -4,7 +4,7 @@ import { posix } from "node:path";
 const RETENTION_DAYS = [
   0, 1, 3, 5, 7, 14, 30, 60, 90, 120, 150, 180, 365, 400, 545, 731, 1096, 1827, 2192, 2557, 2922, 3288, 3653,
 ];
-const MAX_LOG_FILES = 50;
+const MAX_LOG_FILES = 20;
 const MAX_PATH_BYTES = 255;
 const MAX_SECRETS_BYTES = 65536;
 
@@ -21,24 +21,19 @@ const SYSTEM_TREES = [
 ];
 
 /** `logs` with its values resolved. One that is unknown in preview is `undefined`. */
-export interface KnownLogs {
+interface KnownLogs {
   readonly retentionDays?: number;
-  readonly journal?: boolean;
   readonly files?: Record<string, string | undefined>;
 }
 
-export function logsProblems({ retentionDays, journal, files = {} }: KnownLogs = {}): string[] {
+export function logsProblems({ retentionDays, files = {} }: KnownLogs = {}): string[] {
   const problems: string[] = [];
   if (retentionDays !== undefined && !RETENTION_DAYS.includes(retentionDays)) {
     problems.push(
-      `logs.retentionDays is ${JSON.stringify(retentionDays)}, but CloudWatch only offers ` +
+      `logs.retentionDays is ${retentionDays}, but CloudWatch only offers ` +
         `${RETENTION_DAYS.slice(1).join(", ")} days. Choose one of them, or 0 to keep logs for ever.`,
     );
   }
-  if (journal !== undefined && typeof journal !== "boolean") {
-    problems.push(`logs.journal is ${JSON.stringify(journal)}. Set it to true or false.`);
-  }
-  if (!isMap(files)) return [...problems, 'logs.files must give each path a name, as in { app: "/var/log/app.log" }.'];
   const entries = Object.entries(files);
   if (entries.length > MAX_LOG_FILES) {
     problems.push(`logs.files has ${entries.length} entries, but the limit is ${MAX_LOG_FILES}. Join some with globs.`);
@@ -51,14 +46,10 @@ export function logsProblems({ retentionDays, journal, files = {} }: KnownLogs =
 }
 
 /** Checks the names, and the values that are known. No message holds a value. */
-export function secretsProblems(secrets: Record<string, unknown> = {}): string[] {
-  if (!isMap(secrets)) return ["secrets must give each value a name, as in { dbPassword: password }."];
-  const problems = Object.entries(secrets).flatMap(([name, value]) => {
-    if (!NAME.test(name)) return `secrets has the name ${JSON.stringify(name)}, which names a file. ${NAME_RULE}`;
-    return value === undefined || typeof value === "string"
-      ? []
-      : `secrets.${name} is not a string. Convert it to one.`;
-  });
+export function secretsProblems(secrets: Record<string, string | undefined> = {}): string[] {
+  const problems = Object.keys(secrets)
+    .filter((name) => !NAME.test(name))
+    .map((name) => `secrets has the name ${JSON.stringify(name)}, which names a file. ${NAME_RULE}`);
   const bytes = Buffer.byteLength(JSON.stringify(secrets));
   if (bytes > MAX_SECRETS_BYTES) {
     problems.push(
@@ -103,13 +94,9 @@ function reasonAgainst(directory: string): string | undefined {
 
 function pathProblems(argument: string, path: string): string[] {
   const stated = `${argument} is ${JSON.stringify(path)}`;
-  if (typeof path !== "string" || !path.startsWith("/")) return [`${stated}, but it must be a path starting with "/".`];
+  if (!path.startsWith("/")) return [`${stated}, but it must be a path starting with "/".`];
   if (/[\p{Cc}\p{Cs}]|\s$/u.test(path)) return [`${stated}, with a control character or a trailing space. Remove it.`];
   if (Buffer.byteLength(path) > MAX_PATH_BYTES)
     return [`${argument} is over ${MAX_PATH_BYTES} bytes long. Shorten it.`];
   return [];
-}
-
-function isMap(value: unknown): boolean {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
