@@ -59,6 +59,10 @@ export class Cloud {
   readonly aws = (service: string, operation: string, params: object = {}, region = DEFAULT_REGION): Promise<Json> =>
     this.control("aws", { service, operation, params, region });
 
+  /** Like `aws`, with the `Credentials` that AssumeRole returned. */
+  readonly awsAs = (credentials: object, service: string, operation: string, params: object = {}): Promise<Json> =>
+    this.control("aws", { service, operation, params, region: DEFAULT_REGION, credentials });
+
   /** The API calls so far, oldest first, except those made through `aws`. */
   readonly calls = (filter: CallFilter = {}): Promise<Call[]> => this.control("calls", filter);
 
@@ -81,6 +85,10 @@ export class Cloud {
   /** Lifts the hold, which completes a detachment that was waiting. */
   readonly releaseVolume = (volume: string, region = DEFAULT_REGION): Promise<void> =>
     this.control("hold_volume", { volume, held: false, region });
+
+  /** Lets a day pass for the volume, so that it may be modified again. */
+  readonly passDay = (volume: string, region = DEFAULT_REGION): Promise<void> =>
+    this.control("pass_day", { volume, region });
 
   private async control(command: string, args: object): Promise<Json> {
     const reply = await fetch(`${this.endpoint}/sandbox/${command}`, { method: "POST", body: JSON.stringify(args) });

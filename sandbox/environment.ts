@@ -5,7 +5,7 @@ import type { Environment } from "./processes";
 export const DEFAULT_REGION = "us-east-1";
 
 /** Settings that could lead a client to a real account, the user's Pulumi state, or another Python. */
-const FOREIGN = /^(AWS_|PULUMI_|TF_|VAULT_|VCR_|MOTO_|BOTO_|PYTHON|OTEL_)|_PROXY$/i;
+const FOREIGN = /^(AWS_|PULUMI_|TF_|VAULT_|VCR_|MOTO_|BOTO_|PYTHON|OTEL_|NODE_EXTRA_CA_CERTS)|_PROXY$/i;
 
 export function withoutForeignSettings(env: NodeJS.ProcessEnv): Environment {
   return Object.fromEntries(

@@ -81,11 +81,8 @@ export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbo
     if (tools.pluginFolder) fs.symlinkSync(tools.pluginFolder, path.join(folder, "home", "plugins"));
     if (tools.terraformProvider) {
       const server = [process.execPath, "--require", require.resolve("tsx/cjs"), require.resolve("./plugins/server")];
-      env.SANDBOX_PLUGIN_PORT = await start([...server, tools.terraformProvider], {
-        ...env,
-        TMPDIR: os.tmpdir(),
-        SANDBOX_FOLDER: folder,
-      });
+      const serverEnv = { ...env, TMPDIR: os.tmpdir() }; // where tsx keeps its cache
+      env.SANDBOX_PLUGIN_PORT = await start([...server, tools.terraformProvider, folder], serverEnv);
     }
     return new Sandbox(endpoint, env, tools, folder, release);
   } catch (error) {

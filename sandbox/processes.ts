@@ -14,6 +14,7 @@ export function spawnTethered(command: string[], env: Environment, cwd?: string)
 export interface Service {
   /** The first line that it printed, which says where it listens. */
   readonly greeting: string;
+  readonly closed: Promise<void>;
   stop(): Promise<void>;
 }
 
@@ -29,6 +30,7 @@ export async function startService(command: string[], env: Environment, log: (te
   });
   return {
     greeting,
+    closed,
     stop() {
       child.stdin.destroy();
       return closed;

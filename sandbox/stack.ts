@@ -59,7 +59,8 @@ export class Stack {
     private readonly pulumi: string,
     sandboxEnv: Environment,
   ) {
-    this.env = { ...sandboxEnv, PULUMI_BACKEND_URL: `file://${folder}`, SANDBOX_STACK: name };
+    // The provider puts this in the User-Agent of its calls, which is how the sandbox tells stacks apart.
+    this.env = { ...sandboxEnv, PULUMI_BACKEND_URL: `file://${folder}`, TF_APPEND_USER_AGENT: `sandbox-stack/${name}` };
   }
 
   async initialise({ program, project, config = {} }: StackOptions): Promise<void> {

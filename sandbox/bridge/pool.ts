@@ -17,13 +17,18 @@ const SANDBOXED: Bag = {
   skipMetadataApiCheck: true,
 };
 
+interface Entry {
+  readonly terraform: Promise<Terraform>;
+  users: number;
+}
+
 /** Starting the provider costs more than most runs, so runs with the same configuration share one process. */
 export class ProviderPool {
   private readonly schemas: Promise<SchemaReader>;
   private readonly configFields: Promise<Fields>;
   private readonly mappings = new Map<string, Mapping>();
   /** The most recently used comes last. */
-  private readonly running = new Map<string, { terraform: Promise<Terraform>; users: number }>();
+  private readonly running = new Map<string, Entry>();
 
   constructor(private readonly binary: string) {
     this.schemas = openSchemas(binary);
@@ -41,16 +46,22 @@ export class ProviderPool {
     const config = toTerraform(await this.configFields, { ...settings, ...SANDBOXED }, "config");
     released.throwIfAborted();
     const key = JSON.stringify(config);
-    const entry = this.running.get(key) ?? { terraform: this.start(config), users: 0 };
+    const entry = this.running.get(key) ?? this.newEntry(key, config);
     this.running.delete(key);
     this.running.set(key, entry);
-    entry.terraform.catch(() => this.running.delete(key));
     entry.users++;
     released.addEventListener("abort", () => {
       entry.users--;
       this.stopIdle();
     });
     return entry.terraform;
+  }
+
+  private newEntry(key: string, config: Bag): Entry {
+    const entry = { terraform: this.start(config), users: 0 };
+    const forget = (): boolean => this.running.get(key) === entry && this.running.delete(key);
+    entry.terraform.then(({ closed }) => closed).then(forget, forget);
+    return entry;
   }
 
   private async start(config: Bag): Promise<Terraform> {

@@ -24,7 +24,7 @@ import { type Bag, reveal, secretLike } from "./values";
 export interface Session {
   /** The address of the engine that started this plugin. */
   readonly engine: string;
-  readonly stack: string;
+  readonly userAgent: string;
   /** Aborted when the plugin's process has gone, which cancels its calls. */
   readonly signal: AbortSignal;
 }
@@ -32,12 +32,12 @@ export interface Session {
 const read = (struct: Struct | undefined): Bag => (struct?.toJavaScript() ?? {}) as Bag;
 const write = (bag: Bag): Struct => Struct.fromJavaScript(bag);
 
-export function awsProvider(pool: ProviderPool, { engine, stack, signal }: Session): Methods {
+export function awsProvider(pool: ProviderPool, { engine, userAgent, signal }: Session): Methods {
   setMaxListeners(0, signal);
   let terraform: Terraform;
   let settings: Bag;
-  // The provider adds this to the User-Agent of its calls, which is how the sandbox tells stacks apart.
-  const providerMeta = encode({ user_agent: [`sandbox-stack/${stack}`] });
+  // Stacks share provider processes, so this goes with each request and not in the environment.
+  const providerMeta = encode({ user_agent: [userAgent] });
   const typeOf = async (token: string): Promise<ResourceType> =>
     new ResourceType(await pool.mapping(token), (method, request) =>
       terraform.call(method, { ...request, providerMeta }, signal),

@@ -2,7 +2,7 @@ import path from "node:path";
 import * as grpc from "@grpc/grpc-js";
 import { loadSync } from "@grpc/proto-loader";
 import * as msgpack from "@msgpack/msgpack";
-import { type Environment, startService } from "../processes";
+import { type Environment, type Service, startService } from "../processes";
 import { type Bag, mapChildren, UNKNOWN, type Value } from "./values";
 
 export interface Encoded {
@@ -41,9 +41,8 @@ export type Reply<M extends Method> = Replies[M] & { errors: Diagnostic[]; warni
 export type Caller = <M extends Method>(method: M, request: object, signal?: AbortSignal) => Promise<Reply<M>>;
 
 /** A running terraform-provider-aws, the code that pulumi-aws wraps. */
-export interface Terraform {
+export interface Terraform extends Service {
   readonly call: Caller;
-  stop(): Promise<void>;
 }
 
 const ERROR = 1;
@@ -54,7 +53,6 @@ const SERVICE = loadSync(path.join(__dirname, "tfplugin5.proto"), { longs: Numbe
 export async function startTerraform(binary: string): Promise<Terraform> {
   const env: Environment = {
     ...(process.env as Environment),
-    TMPDIR: process.env.SANDBOX_FOLDER as string, // for its socket
     PLUGIN_PROTOCOL_VERSIONS: "5",
     TF_PLUGIN_MAGIC_COOKIE: "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2",
     // It logs at trace level unless told otherwise, which takes longer than the work.
@@ -79,13 +77,8 @@ export async function startTerraform(binary: string): Promise<Terraform> {
       });
       signal?.addEventListener("abort", cancel);
     });
-  return {
-    call,
-    stop() {
-      client.close();
-      return service.stop();
-    },
-  };
+  void service.closed.then(() => client.close());
+  return { ...service, call };
 }
 
 export function explain({ summary, detail }: Diagnostic): string {

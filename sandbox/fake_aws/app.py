@@ -22,6 +22,7 @@ from . import (  # noqa: F401 (each changes moto)
     instances,
     launch,
     network,
+    roles,
     speed,
     ssm,
     volumes,
@@ -37,10 +38,10 @@ class App:
     def __init__(self) -> None:
         self.control = Control()
         self._moto = DomainDispatcherApplication(create_backend_app)
-        self._polls: dict[tuple[str, bytes], tuple[float, int]] = {}
+        self._polls: dict[int, tuple[float, int]] = {}
 
     def __call__(self, environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
-        return self._route(Request(environ))(environ, start_response)
+        yield from self._route(Request(environ))(environ, start_response)
 
     def _route(self, request: Request) -> Response:
         if not request.environ["RAW_URI"].startswith("/"):
@@ -62,7 +63,7 @@ class App:
         """The provider polls with no pause of its own, so a question that keeps coming back is slowed down."""
         if "sandbox-stack/" not in request.user_agent.string:
             return 0
-        key = (request.user_agent.string, request.get_data())
+        key = hash((request.user_agent.string, request.get_data()))
         last, repeats = self._polls.get(key, (0.0, 0))
         repeats = repeats + 1 if time.monotonic() - last < 2 * POLL_SECONDS else 0
         self._polls[key] = (time.monotonic(), repeats)
@@ -92,6 +93,7 @@ class App:
 
     def _answer(self, request: Request, call: Call) -> Response:
         try:
+            roles.authorise(request, call)
             if call.service == "dlm":
                 return _json(dlm.answer(request, call))
             environ = {**request.environ, "wsgi.input": io.BytesIO(request.get_data())}

@@ -7,7 +7,7 @@ from typing import Any
 import botocore.session
 from botocore.config import Config
 
-from . import attachments, images
+from . import attachments, images, volumes
 from .calls import Call, Fault
 
 OWN_AGENT = "sandbox-control"
@@ -21,20 +21,24 @@ class Control:
         self.log: list[Call] = []
         self._faults: list[Fault] = []
         self._session = botocore.session.get_session()
-        self._clients: dict[tuple[str, str], Any] = {}
+        self._clients: dict[tuple[str, str, tuple[str, ...]], Any] = {}
 
-    def aws(self, service: str, operation: str, params: dict[str, Any], region: str) -> Any:
+    def aws(self, service: str, operation: str, params: dict[str, Any], region: str, credentials: Any = None) -> Any:
+        keys = tuple(
+            (credentials or {}).get(name, "sandbox") for name in ("AccessKeyId", "SecretAccessKey", "SessionToken")
+        )
         with self.lock:
-            if (service, region) not in self._clients:
-                self._clients[service, region] = self._session.create_client(
+            if (service, region, keys) not in self._clients:
+                self._clients[service, region, keys] = self._session.create_client(
                     service,
                     region,
                     endpoint_url=self.endpoint,
-                    aws_access_key_id="sandbox",
-                    aws_secret_access_key="sandbox",
+                    aws_access_key_id=keys[0],
+                    aws_secret_access_key=keys[1],
+                    aws_session_token=keys[2],
                     config=Config(user_agent=OWN_AGENT, retries={"total_max_attempts": 1}),
                 )
-        reply = getattr(self._clients[service, region], operation)(**params)
+        reply = getattr(self._clients[service, region, keys], operation)(**params)
         del reply["ResponseMetadata"]
         return reply
 
@@ -58,6 +62,10 @@ class Control:
     def hold_volume(self, volume: str, held: bool, region: str) -> None:
         with self.lock:
             attachments.hold(volume, held, region)
+
+    def pass_day(self, volume: str, region: str) -> None:
+        with self.lock:
+            volumes.pass_day(volume, region)
 
     def take_fault(self, call: Call) -> Fault | None:
         for fault in self._faults:

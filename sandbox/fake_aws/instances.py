@@ -76,7 +76,7 @@ def modify_instance_attribute(self: Any, original: Any, instance_id: str, key: s
         refuse_if(instance.state != "stopped", WRONG_STATE, f"The instance '{instance_id}' is not stopped.")
     if key == "instance_type":
         refuse_if(instance.lifecycle == "spot", "UnsupportedOperation", "A Spot Instance's type cannot be changed.")
-        check_architecture(value, instance.image_id in self.amis and instance.architecture)
+        check_architecture(value, instance.architecture if instance.image_id in self.amis else None)
     elif key == "user_data":
         check_user_data(value)
     elif key == "source_dest_check":

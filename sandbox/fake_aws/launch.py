@@ -24,7 +24,7 @@ def run_instances(self: Any, original: Any) -> Any:
     if get("ClientToken") in launches:
         return launches[get("ClientToken")]
     image = ec2.amis.get(get("ImageId"))
-    primary = next((nic for nic in get("NetworkInterfaces", []) if nic.get("DeviceIndex") == 0), {})
+    primary: dict[str, Any] = next((nic for nic in get("NetworkInterfaces", []) if nic.get("DeviceIndex") == 0), {})
     check_user_data(get("UserData"))
     check_architecture(get("InstanceType"), image and image.architecture)
     _check_address(ec2, *(get(name) or primary.get(name) for name in ("SubnetId", "PrivateIpAddress")))

@@ -40,5 +40,14 @@ def create_document(self: Any, original: Any) -> Any:
 
 @wrap(SimpleSystemManagerResponse)
 def update_document(self: Any, original: Any) -> Any:
+    """Only the latest version's content is a duplicate; moto would not let a document go back to an earlier one."""
     _check_document(self._get_param("Content"))
-    return original()
+    documents = self.ssm_backend._get_documents(self._get_param("Name"))
+    earlier = [(old, old.content) for number, old in documents.versions.items() if number != documents.latest_version]
+    for old, _ in earlier:
+        old.content = None
+    try:
+        return original()
+    finally:
+        for old, content in earlier:
+            old.content = content

@@ -4,7 +4,9 @@ import copy
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
+from moto.core import DEFAULT_ACCOUNT_ID
 from moto.core.responses import ActionResult
+from moto.ec2.models import ec2_backends
 from moto.ec2.models.elastic_block_store import EBSBackend
 from moto.ec2.responses import EC2Response
 from moto.kms.models import kms_backends
@@ -97,6 +99,11 @@ def modify_volume(self: Any) -> ActionResult:
     progress = {"ModificationState": "completed", "Progress": 100, "StartTime": now, "EndTime": now}
     volume.modifications.append({"VolumeId": volume.id, **before, **_shape(volume, "Target"), **progress})
     return ActionResult({"VolumeModification": volume.modifications[-1]})
+
+
+def pass_day(volume_id: str, region: str) -> None:
+    for modification in ec2_backends[DEFAULT_ACCOUNT_ID][region].get_volume(volume_id).modifications:
+        modification["StartTime"] -= timedelta(days=1)
 
 
 def _shape(volume: Any, prefix: str = "") -> dict[str, Any]:

@@ -13,7 +13,9 @@ import { awsProvider } from "../bridge/provider";
 import { serve } from "./grpc";
 import { languageHost } from "./language";
 
-const pool = new ProviderPool(process.argv[2] as string);
+const [binary = "", folder] = process.argv.slice(2);
+process.env.TMPDIR = folder; // for the provider's sockets
+const pool = new ProviderPool(binary);
 
 async function attend(socket: net.Socket): Promise<void> {
   const gone = new AbortController();
@@ -27,10 +29,10 @@ async function attend(socket: net.Socket): Promise<void> {
     return Number.parseInt(await nextLine(), 10);
   };
 
-  const [kind, engine = "", stack = ""] = (await nextLine()).split(" ");
+  const [kind, engine = "", userAgent = ""] = (await nextLine()).split(" ");
   const server = new grpc.Server({ "grpc.max_receive_message_length": -1 });
   if (kind === "language") serve(server, LanguageRuntimeService, languageHost(engine, runInPlugin));
-  else serve(server, ResourceProviderService, awsProvider(pool, { engine, stack, signal: gone.signal }));
+  else serve(server, ResourceProviderService, awsProvider(pool, { engine, userAgent, signal: gone.signal }));
   const port = await promisify(server.bindAsync.bind(server))("127.0.0.1:0", grpc.ServerCredentials.createInsecure());
   if (gone.signal.aborted) return server.forceShutdown();
   gone.signal.addEventListener("abort", () => server.forceShutdown());

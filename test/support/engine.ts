@@ -1,10 +1,14 @@
 import assert from "node:assert/strict";
 import os from "node:os";
+import { setTimeout as sleep } from "node:timers/promises";
+import Mocha from "mocha";
+import { loadOptions } from "mocha/lib/cli/options";
 import pLimit from "p-limit";
 import { type RunResult, type Sandbox, startSandbox } from "../../sandbox";
 
-const SCENARIO_TIMEOUT_MS = 20 * 60_000;
+const SCENARIO_MINUTES = Number(process.env.EC2_HOST_SCENARIO_MINUTES) || 20;
 const limit = pLimit(Number(process.env.EC2_HOST_SCENARIOS) || os.availableParallelism() + 1);
+const options = loadOptions(process.argv.slice(2));
 const bodies = new Map<Mocha.Test, (sandbox: Sandbox) => Promise<unknown>>();
 const runs = new Map<Mocha.Test, Promise<unknown>>();
 let shared: Promise<Sandbox> | undefined;
@@ -16,14 +20,15 @@ export function sharedSandbox(): Promise<Sandbox> {
 }
 
 /**
- * Like `it`, but the scenarios of one `describe` run side by side, after its `before` hooks. They share an AWS
+ * Like `it`, but scenarios run side by side, each once the `before` hooks of its suites have run. They share an AWS
  * account, so each makes its own resources. `beforeEach` and `afterEach` do not line up with them.
  */
 export function scenario(title: string, body: (sandbox: Sandbox) => Promise<unknown>): void {
   const test = it(title, async () => {
-    for (const sibling of test.parent?.tests ?? []) if (sibling === test || isSelected(sibling)) start(sibling);
+    start(test);
+    for (const other of bodies.keys()) if (isSelected(other) && isPrepared(other.parent, test)) start(other);
     await runs.get(test);
-  }).timeout(SCENARIO_TIMEOUT_MS);
+  }).timeout(0); // it may wait long for its turn
   bodies.set(test, body);
 }
 
@@ -34,23 +39,31 @@ export function succeeded<T extends RunResult>(run: T): T {
 }
 
 function start(test: Mocha.Test): void {
-  const body = bodies.get(test);
-  if (!body || runs.has(test)) return;
-  const run = limit(async () => body(await sharedSandbox()));
+  if (runs.has(test)) return;
+  const run = limit(async () => Promise.race([bodies.get(test)?.(await sharedSandbox()), timeUp()]));
   run.catch(() => {}); // reported when mocha reaches that test
   runs.set(test, run);
+}
+
+async function timeUp(): Promise<never> {
+  await sleep(SCENARIO_MINUTES * 60_000, undefined, { ref: false });
+  throw new Error(`The scenario took over ${SCENARIO_MINUTES} minutes (EC2_HOST_SCENARIO_MINUTES).`);
+}
+
+/** Whether the `before` hooks of `suite` and those around it have all run, given that mocha has reached `current`. */
+function isPrepared(suite: Mocha.Suite | undefined, current: Mocha.Test): boolean {
+  for (let around = current.parent; around; around = around.parent) if (around === suite) return true;
+  return suite?.getHooks("beforeAll").length === 0 && isPrepared(suite.parent, current);
 }
 
 /** Mocha does not tell a test which others `--grep` or `--fgrep` picked, so this asks its option parser again. */
 function isSelected(test: Mocha.Test): boolean {
   const { grep, fgrep, invert } = options;
+  if (test.isPending()) return false;
   if (!grep && !fgrep) return true;
   const pattern = new Mocha({ grep, fgrep }).options.grep as RegExp;
   return pattern.test(test.fullTitle()) !== Boolean(invert);
 }
-
-const Mocha = require("mocha");
-const options = require("mocha/lib/cli/options").loadOptions(process.argv.slice(2));
 
 after(async () => {
   limit.clearQueue();

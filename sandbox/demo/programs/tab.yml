@@ -1,0 +1,4 @@
+#cloud-config
+packages:
+  - git
+	- podman

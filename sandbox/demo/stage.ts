@@ -1,0 +1,42 @@
+import colors from "picocolors";
+import type { Deployment, DeploymentOptions, Stack } from "..";
+
+type Command = "preview" | "up" | "refresh" | "destroy";
+
+/** Lines of Pulumi's progress that say nothing new. The rest is shown as it comes, and its closing summary whole. */
+const CHATTER =
+  /^(@ |\s*$|.* (creating|updating|deleting|replacing|refreshing)( \w+)? \(|\s+[\w-]+:\S+ \S+ +(running|$))/;
+const SUMMARY = /^(Diagnostics|Policies|Outputs|Resources):/;
+
+export function heading(number: number, count: number, title: string): void {
+  console.log(`\n${colors.bold(colors.cyan(`[${number}/${count}] ${title}`))}`);
+}
+
+export function show(text: string): void {
+  console.log(text.trimEnd().replace(/^/gm, "    "));
+}
+
+/** Says what the demo has just seen, and stops the demo if it has not. */
+export function confirm(holds: boolean, claim: string): void {
+  if (!holds) throw new Error(`The demo expected this, but it is not so: ${claim}`);
+  console.log(`${colors.green("✓")} ${claim}`);
+}
+
+/** Runs a command in view. */
+export function pulumi(stack: Stack, command: Command, options: DeploymentOptions = {}): Promise<Deployment> {
+  const flags = [options.skipPreview && "--skip-preview", options.policyPack && "--policy-pack policies"];
+  console.log(colors.bold(["$ pulumi", command, ...flags.filter(Boolean)].join(" ")));
+  let unfinished = "";
+  let inSummary = false;
+  const onOutput = (chunk: string): void => {
+    const lines = (unfinished + chunk).split("\n");
+    unfinished = lines.pop() ?? "";
+    for (const line of lines) {
+      inSummary ||= SUMMARY.test(line);
+      // Messages come again in the summary.
+      const progress = line.replace(/[; ] *(error|warning|info):.*/, "");
+      if (inSummary ? line.trim() : !CHATTER.test(progress)) show(inSummary ? line : colors.dim(progress));
+    }
+  };
+  return stack[command]({ ...options, onOutput });
+}
