@@ -15,6 +15,8 @@ interface Target {
   readonly folder: string;
   /** Source files by the name of their output. */
   readonly entryPoints: Record<string, string>;
+  /** For a program that is started often, since less text parses sooner. */
+  readonly minify?: boolean;
   readonly options?: esbuild.BuildOptions;
 }
 
@@ -45,7 +47,7 @@ const TARGETS = {
     entryPoints: { index: "index.ts" },
     options: { external: Object.keys({ ...dependencies, ...peerDependencies }), splitting: false },
   },
-  command: { folder: "dist", entryPoints: { cli: "cli/main.ts" }, options: { plugins: [SKIP_P12] } },
+  command: { folder: "dist", entryPoints: { cli: "cli/main.ts" }, minify: true, options: { plugins: [SKIP_P12] } },
   pack: {
     folder: "policies/dist",
     entryPoints: { pack: "policies/pack.ts", index: "policies/crossguard.ts" },
@@ -78,15 +80,21 @@ export async function build(name: TargetName, out: string = ROOT): Promise<void>
   // Chunks go first, so that no entry point ever names a file that is not there yet.
   const isEntry = (file: esbuild.OutputFile) => Number(path.dirname(file.path) === outdir);
   for (const file of outputFiles.toSorted((a, b) => isEntry(a) - isEntry(b))) {
-    await writeAtomically(file.path, await toCommonJs(file.text));
+    await writeAtomically(file.path, await toCommonJs(file.text, target.minify));
   }
   const notices = await licenceNotices(metafile);
   if (notices) await writeAtomically(path.join(outdir, `${name}-third-party-notices.txt`), notices);
 }
 
 /** esbuild splits code only as ES modules, but Pulumi loads a pack with `require`, and CommonJS starts sooner. */
-async function toCommonJs(module: string): Promise<string> {
-  const options = { format: "cjs", platform: "node", supported: { "dynamic-import": false } } as const;
+async function toCommonJs(module: string, minify?: boolean): Promise<string> {
+  const options = {
+    format: "cjs",
+    platform: "node",
+    target: "node20",
+    minify,
+    supported: { "dynamic-import": false },
+  } as const;
   return (await esbuild.transform(module, options)).code;
 }
 

@@ -1,4 +1,4 @@
-import { checkUserData } from "../../userdata/check";
+import { checkUserData, type FindingCode } from "../../userdata/check";
 import type { ResourceRule } from "./support/rule";
 import { type Judge, judgeUserData, USER_DATA_TYPES } from "./support/user-data";
 
@@ -7,11 +7,14 @@ const NOT_BASE64 = {
   fix: 'Encode it, as in Buffer.from(text).toString("base64").',
 };
 
+/** Lightsail appends user data to a script of its own, so the first line does not matter there. */
+const HEADER_FAULTS: FindingCode[] = ["no-header", "misplaced-header", "misspelt-header"];
+
 const errorsIn: Judge = async (data, encoding) => {
   if (encoding === "base64" && !data.isBase64) return [NOT_BASE64];
   const findings = await data.once(checkUserData);
   return findings.filter(
-    ({ severity, code }) => severity === "error" && (encoding !== "script" || code !== "no-header"),
+    ({ severity, code }) => severity === "error" && (encoding !== "script" || !HEADER_FAULTS.includes(code)),
   );
 };
 

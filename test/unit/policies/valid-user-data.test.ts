@@ -62,6 +62,7 @@ ruleCases("valid-user-data", {
     { why: "gzip", props: { userDataBase64: gzipped(SCRIPT) } },
     { why: "a key that only the schema dislikes", props: { userData: "#cloud-config\nmonitoring_agents: [git]\n" } },
     { why: "Lightsail commands, which need no header", type: LIGHTSAIL, props: { userData: "apt-get update\n" } },
+    { why: "a late #! on Lightsail", type: LIGHTSAIL, props: { userData: `# Setup\n${SCRIPT}` } },
     { why: "PowerShell", props: { userData: "<powershell>\nWrite-Host hi\n</powershell>" } },
     { why: "another resource's userData", type: "other:index:Server", props: { userData: TABBED } },
   ],
