@@ -1,6 +1,8 @@
 import * as aws from "@pulumi/aws";
 import * as pulumi from "@pulumi/pulumi";
 import type { HostContext } from "../context";
+import { refuse } from "../refusal";
+import { unfinished } from "../unfinished";
 import type { AgentVolume, ConnectArgs } from "./args";
 import { agentPayload } from "./bundle";
 import type { WatchedHost } from "./explain";
@@ -13,12 +15,11 @@ import {
   NO_REPORT,
   nextAttempt,
   patienceSeconds,
-  type Report,
   settingsHash,
   type VolumeSettings,
 } from "./protocol";
 import { normalMountPath } from "./validate";
-import { BootError, type Line, lastKnownOutputs, waitForHost } from "./wait";
+import { lastKnownOutputs, waitForHost } from "./wait";
 
 export interface ConnectedAgent {
   readonly resources: pulumi.Resource[];
@@ -32,7 +33,8 @@ export function connectAgent(host: HostContext, prepared: PreparedAgent, args: C
   const name = pulumi.interpolate`${prepared.roleName.apply(channelPrefix)}${instance.id}`;
   const parameter = new aws.ssm.Parameter(
     `${host.name}-report`,
-    { name, type: "String", insecureValue: NO_REPORT, tags: host.tags },
+    // An update that was interrupted may have left the parameter behind.
+    { name, type: "String", insecureValue: NO_REPORT, overwrite: true, tags: host.tags },
     { parent: host.parent, ignoreChanges: ["insecureValue", "value"] },
   );
   const grants = args.volumes.map((volume) => grantDetach(host, prepared, instance, volume));
@@ -42,7 +44,7 @@ export function connectAgent(host: HostContext, prepared: PreparedAgent, args: C
   const contact = pulumi.all([parameter.id, instance.id]).apply(async ([parameterName, instanceId]) => {
     // Resources that `--target` leaves out have no id.
     if (!parameterName || !instanceId) return undefined;
-    const line = lineTo(host.parent, parameterName, instanceId);
+    const line = lineTo(host, parameterName, instanceId);
     return { line, earlier: await line.read().catch(() => undefined) };
   });
 
@@ -54,14 +56,10 @@ export function connectAgent(host: HostContext, prepared: PreparedAgent, args: C
     volumes: [...args.volumes].sort((a, b) => (a.key < b.key ? -1 : 1)).map(volumeSettings),
     ...prepared.settings,
   });
+  const content = settings.apply((resolved) => documentContent(agentPayload(), resolved));
   const document = new aws.ssm.Document(
     `${host.name}-agent`,
-    {
-      name,
-      documentType: "Command",
-      content: settings.apply((resolved) => documentContent(agentPayload(), resolved)),
-      tags: host.tags,
-    },
+    { name, documentType: "Command", content, tags: host.tags },
     { parent: host.parent, dependsOn: [parameter, ...grants, ...prepared.launchAfter] },
   );
 
@@ -74,48 +72,34 @@ export function connectAgent(host: HostContext, prepared: PreparedAgent, args: C
     partLabels: args.partLabels,
     bootTimeoutMinutes: args.bootTimeoutMinutes,
   });
-  const outputs = contact.apply((known) => {
-    if (!known) return pulumi.output(pulumi.runtime.isDryRun() ? UNKNOWN : {});
-    return args.waitForBoot && !pulumi.runtime.isDryRun()
-      ? awaitOutputs(host, known, watched, document)
-      : watched.apply((about) => outputsWithoutWaiting(known, about, args.waitForBoot));
-  });
+  const hash = pulumi.runtime.isDryRun() ? undefined : publishedHash(host, content, document);
+  const outputs = contact.apply((known) =>
+    pulumi.all([watched, hash]).apply(([about, hash]) => {
+      if (known && hash && args.waitForBoot) return waitForHost(known.line, about, hash, known.earlier);
+      const last = known && lastKnownOutputs(known.line, about, known.earlier);
+      return Promise.resolve(last ?? (pulumi.runtime.isDryRun() ? UNKNOWN : NONE));
+    }),
+  );
+  // Outputs that are never waited for stay empty, and so are known in every preview.
+  const isEmpty = !args.waitForBoot && pulumi.runtime.isDryRun();
   return {
     resources: [parameter, document, ...grants],
-    bootOutputs: args.waitForBoot ? pulumi.unsecret(outputs) : pulumi.output<Record<string, string>>({}),
+    bootOutputs: isEmpty
+      ? pulumi.output(NONE)
+      : pulumi.unsecret(outputs.apply((all) => (args.waitForBoot ? all : NONE))),
   };
 }
 
-interface Contact {
-  readonly line: Line;
-  /** The report from before the document was changed. */
-  readonly earlier: Report | undefined;
-}
-
+const NONE: Record<string, string> = {};
 const UNKNOWN = pulumi.unknown as Record<string, string>;
 
-function awaitOutputs(
-  host: HostContext,
-  { line, earlier }: Contact,
-  watched: pulumi.Output<WatchedHost>,
-  document: aws.ssm.Document,
-): pulumi.Output<Record<string, string>> {
-  return pulumi.all([watched, document.content]).apply(async ([about, content]) => {
-    if (!content) return {};
-    try {
-      return await waitForHost(line, about, settingsHash(content), earlier);
-    } catch (error) {
-      throw error instanceof BootError ? new pulumi.ResourceError(error.message, host.parent, true) : error;
-    }
+/** The hash of the settings that the host can now see. There is none if `--target` left the document out. */
+function publishedHash(host: HostContext, wanted: pulumi.Output<string>, document: aws.ssm.Document) {
+  return pulumi.all([wanted, document.content]).apply(([content, stored]) => {
+    const hash = stored ? settingsHash(stored) : undefined;
+    if (hash && hash !== settingsHash(content)) refuse(host, unfinished("The host still has its old settings"));
+    return hash;
   });
-}
-
-function outputsWithoutWaiting(
-  { line, earlier }: Contact,
-  about: WatchedHost,
-  wanted: boolean,
-): Record<string, string> {
-  return lastKnownOutputs(line, about, earlier) ?? (wanted ? UNKNOWN : {});
 }
 
 function volumeSettings(volume: AgentVolume): pulumi.Output<VolumeSettings> {

@@ -14,7 +14,7 @@ export interface WatchedHost {
 
 /** Spells out control characters, marks that reorder text, and the start of Pulumi's own colour tags. */
 export function asText(text: string): string {
-  return text.replace(/(?!\t)[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]|(?<=<\{)%|(?<=##)\[/gu, (character) => {
+  return text.replace(/(?!\t)[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]|(?<=<\{)%|(?<=##(?:vso)?)\[/gu, (character) => {
     const code = character.charCodeAt(0);
     return code < 256 ? `\\x${code.toString(16).padStart(2, "0")}` : `\\u${code.toString(16).padStart(4, "0")}`;
   });

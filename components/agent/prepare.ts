@@ -1,6 +1,7 @@
 import * as aws from "@pulumi/aws";
 import * as pulumi from "@pulumi/pulumi";
 import type { HostContext } from "../context";
+import { refuseIfAny } from "../refusal";
 import type { PrepareArgs } from "./args";
 import { agentStatements, type Place, placeOf, policyDocument } from "./policy";
 import type { Settings } from "./protocol";
@@ -65,8 +66,7 @@ function namePrefix(host: HostContext): string {
 function storeSecrets(host: HostContext, secrets: Record<string, pulumi.Input<string>>) {
   const json = pulumi.secret(secrets).apply((values) => {
     // Values that come from other resources are only known now.
-    const problems = secretsProblems(values);
-    if (problems.length > 0) throw new pulumi.ResourceError(problems.join("\n"), host.parent, true);
+    refuseIfAny(host, secretsProblems(values));
     return JSON.stringify(sortedByKey(values));
   });
   const { arn } = new aws.secretsmanager.Secret(

@@ -7,12 +7,10 @@ export interface Line {
   state(): Promise<"running" | "stopped" | "terminated">;
   print(text: string): void;
   warn(text: string): void;
+  fail(text: string): never;
   now(): number;
   sleep(seconds: number): Promise<void>;
 }
-
-/** Its message is complete and safe to print. */
-export class BootError extends Error {}
 
 const FIRST_WORD_MINUTES = 4;
 const STATE_CHECK_SECONDS = 20;
@@ -71,11 +69,11 @@ async function watch(line: Line, host: explain.WatchedHost, hash: string, earlie
       const state = await line.state().catch(() => "running");
       if (state === "stopped") return stopped(line, host, (await read()) ?? report);
       // EC2's lookups can miss an instance that is new or between states, so only a second miss counts.
-      if (state === "terminated" && wasGone) throw new BootError(explain.terminated(host));
+      if (state === "terminated" && wasGone) line.fail(explain.terminated(host));
       wasGone = state === "terminated";
       nextStateCheck = line.now() + (wasGone ? 3 : STATE_CHECK_SECONDS);
     }
-    checkDeadlines(host, hash, report, (line.now() - started) / 60);
+    checkDeadlines(line, host, hash, report, (line.now() - started) / 60);
     await line.sleep(Math.max(1, hostsWaitedFor / READS_PER_SECOND) * (0.75 + Math.random() / 2));
     report = (await read()) ?? report;
   }
@@ -83,30 +81,36 @@ async function watch(line: Line, host: explain.WatchedHost, hash: string, earlie
 
 /** The outputs if all is well, nothing if it is too early to say, and otherwise an error. */
 function verdict(line: Line, host: explain.WatchedHost, hash: string, report: Report) {
-  if (report.boot?.failures.length) throw new BootError(explain.badBoot(host, report.boot.failures));
+  if (report.boot?.failures.length) line.fail(explain.badBoot(host, report.boot.failures));
   if (report.settings !== hash) return undefined;
-  if (report.problems.length > 0) throw new BootError(explain.notApplied(host, report));
+  if (report.problems.length > 0) line.fail(explain.notApplied(host, report));
   if (!report.boot || report.waitingFor.length > 0) return undefined;
   for (const warning of report.warnings) line.warn(explain.asText(warning));
   return report.boot.outputs;
 }
 
 function stopped(line: Line, host: explain.WatchedHost, report: Report | undefined): Record<string, string> {
-  if (report?.boot?.failures.length) throw new BootError(explain.badBoot(host, report.boot.failures));
-  if (report && !report.boot) throw new BootError(explain.stoppedMidBoot(host));
+  if (report?.boot?.failures.length) line.fail(explain.badBoot(host, report.boot.failures));
+  if (report && !report.boot) line.fail(explain.stoppedMidBoot(host));
   line.warn(explain.stopped(host, report));
   return report?.boot?.outputs ?? {};
 }
 
-function checkDeadlines(host: explain.WatchedHost, hash: string, report: Report | undefined, minutes: number): void {
+function checkDeadlines(
+  line: Line,
+  host: explain.WatchedHost,
+  hash: string,
+  report: Report | undefined,
+  minutes: number,
+): void {
   const timeout = host.bootTimeoutMinutes;
   if (report?.settings === hash) {
-    if (minutes >= timeout) throw new BootError(explain.timedOut(host, report));
+    if (minutes >= timeout) line.fail(explain.timedOut(host, report));
     return;
   }
   // Bare metal tests its hardware for many minutes before it boots.
   const limit = host.instanceType.includes(".metal") ? timeout : Math.min(timeout, FIRST_WORD_MINUTES);
-  if (minutes >= limit) throw new BootError(explain.silent(host, limit, report !== undefined));
+  if (minutes >= limit) line.fail(explain.silent(host, limit, report !== undefined));
 }
 
 function printNewLines(line: Line, host: explain.WatchedHost, report: Report, printed: number): number {
@@ -128,7 +132,7 @@ function patientReader(line: Line): () => Promise<Report | undefined> {
     } catch (error) {
       failingSince ??= line.now();
       if (line.now() - failingSince < READ_FAILURE_SECONDS) return undefined;
-      throw new BootError(explain.unreadable((error as Error).message));
+      line.fail(explain.unreadable((error as Error).message));
     }
   };
 }
