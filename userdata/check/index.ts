@@ -89,9 +89,7 @@ function tidy(findings: Finding[]): Finding[] {
   const isSchema = (finding: Finding) => FINDINGS[finding.code].kind === "schema";
   const place = ({ line = 0, column = 0, part }: Finding) => [line, column, part?.line ?? 0, part?.column ?? 0];
   const explained = new Set(findings.filter((finding) => !isSchema(finding)).map((finding) => `${place(finding)}`));
-  const unique = new Map(
-    findings.map((finding) => [`${place(finding)} ${finding.severity} ${finding.problem}`, finding]),
-  );
+  const unique = new Map(findings.map((finding) => [`${place(finding)} ${finding.severity} ${finding.code}`, finding]));
   return [...unique.values()]
     .map((finding) => ({ finding, at: place(finding) }))
     .filter(({ finding, at }) => !isSchema(finding) || !explained.has(`${at}`))

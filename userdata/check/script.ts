@@ -33,13 +33,12 @@ export function checkScript(written: Source): ShellScript[] {
     const edits = source.text[start - 1] === "\n" ? [{ start: 0, end: start, text: "" }] : undefined;
     source.at(0).error("no-shebang", problem, "Make #! the very first two characters.", edits);
   }
-  const second = /^.*\r?\n(?=#cloud-(?:boothook|config) *\r?\n(\w+:\s)?)/.exec(source.text);
+  const second = /^.*\r?\n(?=#cloud-(?:boothook|config) *\r?\n)/.exec(source.text);
   if (second) {
     const problem = "Below #! this header is only a comment: the text runs once and late, as a plain script.";
-    const isYaml = second[1] !== undefined;
     source
       .at(second[0].length)
-      [isYaml ? "error" : "warning"]("misplaced-header", problem, "Move the header to the first line, or remove it.");
+      .warning("misplaced-header", problem, "Move the header to the first line, or remove it.");
   }
   return checkExecutable(asSaved(source.slice(start)));
 }

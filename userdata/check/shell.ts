@@ -1,5 +1,7 @@
 import type { HereDoc, ParsedScript, ParseError, SyntaxNode } from "unbash" with { "resolution-mode": "import" };
+import { CONFIG_KEY } from "./foreign";
 import { RENDER_IT, TERRAFORM_DIRECTIVE } from "./leftovers";
+import { LimitExceeded, SHELL_DEPTH_LIMIT } from "./limits";
 import type { Source } from "./source";
 
 export interface ShellScript {
@@ -43,11 +45,14 @@ interface Sightings {
   error?: ParseError;
   carriageReturn?: number;
   directive?: number;
+  configKey?: number;
+  placeholder?: number;
   bashOnly?: number;
 }
 
 function survey(source: Source, { parse, forEachChild }: Parser): Sightings {
   const { text } = source;
+  refuseDeepNesting(text);
   const tree = parse(text);
   const end = reachableEnd(tree, text);
   const first: Sightings = {};
@@ -63,16 +68,23 @@ function survey(source: Source, { parse, forEachChild }: Parser): Sightings {
     const isWord = node.type === "Word" || node.type === "Assignment";
     if (isWord && text[node.end - 1] === "\r") first.carriageReturn ??= node.end - 1;
     if (node.type === "HereDoc") checkHereDocument(source, node);
-    if (node.type === "Command" && startsDirective(text, node.pos)) first.directive ??= node.pos;
-    if (isBashOnly(node, text)) first.bashOnly ??= node.pos;
+    const opening = text.slice(node.pos, Math.min(node.end, node.pos + 40));
+    if (node.type === "Command" && opening.search(TERRAFORM_DIRECTIVE) === 0) first.directive ??= node.pos;
+    if (node.type === "Command" && opening.search(CONFIG_KEY) === 0) first.configKey ??= node.pos;
+    if (node.type === "ParameterExpansion" && /^\$\{\w+\./.test(opening)) first.placeholder ??= node.pos;
+    if (isBashOnly(node, opening)) first.bashOnly ??= node.pos;
     forEachChild(node, (child) => visit(child, depth + Number(isScript)));
   };
   visit(tree, 0);
+  // What is never closed shows only at the end, but the statement that opened it is where the script stops.
+  if (first.error && first.error.pos >= text.trimEnd().length)
+    first.error = { ...first.error, pos: tree.commands.at(-1)?.pos ?? 0 };
   return first;
 }
 
 /** Reports the one finding that explains the most. */
-function report({ source, dialect }: ShellScript, { error, carriageReturn, directive, bashOnly }: Sightings): void {
+function report({ source, dialect }: ShellScript, sightings: Sightings): void {
+  const { error, carriageReturn, directive, configKey, placeholder, bashOnly } = sightings;
   if (carriageReturn !== undefined) {
     const problem = "Line ends are mixed, so this carriage return is not removed and becomes part of the command.";
     source.at(carriageReturn).error("carriage-return", problem, "Save every piece of the script with LF line ends.");
@@ -80,14 +92,30 @@ function report({ source, dialect }: ShellScript, { error, carriageReturn, direc
     const consequence = error ? "leaves the script with a syntax error" : "does not decide which commands run";
     const problem = `This Terraform directive was not rendered. The shell takes it for a command, which ${consequence}.`;
     source.at(directive)[error ? "error" : "warning"]("unrendered-template", problem, RENDER_IT);
+  } else if (configKey !== undefined) {
+    const problem =
+      "This cloud-config key stands inside a script, so the shell takes it for a command and it has no effect.";
+    source.at(configKey).error("misplaced-key", problem, "Put the cloud-config in a part of its own.");
   } else if (error) {
     const problem = `The shell cannot parse this (${describe(error)}), so it and the commands after it do not run.`;
-    const spot = source.at(Math.min(error.pos, source.text.trimEnd().length - 1));
-    spot.error("shell-syntax", problem, "Look here and above for a quote, bracket or keyword without its partner.");
+    source.at(error.pos).error("shell-syntax", problem, "Look for a quote, bracket or keyword without its partner.");
+  } else if (placeholder !== undefined) {
+    const problem = 'No shell variable has a dot in its name, so this fails with "bad substitution" if it is reached.';
+    source.at(placeholder).warning("unrendered-template", problem, RENDER_IT);
   } else if (bashOnly !== undefined && dialect === "sh") {
     const problem =
       "This is bash syntax, but /bin/sh runs it. That works on Amazon Linux and fails on Debian and Ubuntu.";
     source.at(bashOnly).warning("bash-in-sh", problem, "Use POSIX syntax, or a script that starts with #!/bin/bash.");
+  }
+}
+
+/** The parser takes time in proportion to the length times the depth of substitutions. */
+function refuseDeepNesting(text: string): void {
+  let depth = 0;
+  for (const [mark] of text.matchAll(/[$<>]\(|\)/g)) {
+    depth = Math.max(0, depth + (mark === ")" ? -1 : 1));
+    if (depth > SHELL_DEPTH_LIMIT)
+      throw new LimitExceeded(`A script nests $(...) more than ${SHELL_DEPTH_LIMIT} deep.`);
   }
 }
 
@@ -100,13 +128,9 @@ function reachableEnd(tree: ParsedScript, text: string): number {
   return lineEnd < 0 ? text.length : lineEnd;
 }
 
-function startsDirective(text: string, offset: number): boolean {
-  return text[offset] === "%" && text.slice(offset, offset + 24).search(TERRAFORM_DIRECTIVE) === 0;
-}
-
-function isBashOnly(node: SyntaxNode, text: string): boolean {
+function isBashOnly(node: SyntaxNode, opening: string): boolean {
   if (BASH_ONLY_NODES.has(node.type)) return true;
-  return BASH_ONLY_BY_START.has(node.type) && BASH_ONLY_START.test(text.slice(node.pos, node.pos + 40));
+  return BASH_ONLY_BY_START.has(node.type) && BASH_ONLY_START.test(opening);
 }
 
 /** The parser's message without any word from the script, unless that word is the shell's own. */
@@ -120,7 +144,10 @@ function describe({ message }: ParseError): string {
 function checkHereDocument(source: Source, { closing, delimiter, body, pos }: HereDoc): void {
   if (closing || !delimiter) return;
   const lines = body.text.split("\n").map((line) => line.trim());
+  const isMisplaced =
+    lines.includes(delimiter.value) ||
+    source.text.slice(delimiter.end, source.lineAt(pos).end).endsWith(` ${delimiter.value}`);
   const problem = "This here-document is never closed, so it takes in the rest of the script, which then does not run.";
-  const fix = "Put the closing word alone on a line, with no space before or after it.";
-  source.at(pos)[lines.includes(delimiter.value) ? "error" : "warning"]("shell-syntax", problem, fix);
+  const fix = "Put the closing word alone on a line, with no space before or after it. In YAML, use a | block.";
+  source.at(pos)[isMisplaced ? "error" : "warning"]("shell-syntax", problem, fix);
 }

@@ -129,6 +129,7 @@ describe("checkUserData", () => {
       "deep brackets": config(`k: ${"[".repeat(9000)}`),
       "deep lists": config("- ".repeat(9000)),
       "deep MIME": nestedMime.join(""),
+      "deep substitutions": bash("$(".repeat(9000)),
       "many parts": mime(...Array(600).fill("\n#!/bin/sh")),
       "a huge file": Buffer.alloc(2 ** 26, "#"),
     };

@@ -45,6 +45,7 @@ export function checkCloudConfig(part: Part, inflater: Inflater): CloudConfig | 
   }
   checkFoldedItems(source, root);
   checkPlaceholders(source, root);
+  checkSurrogates(source, root);
   checkModules(source, root);
   checkUsers(source, root);
   checkSchema(source, root);
@@ -73,7 +74,9 @@ function reportNotAMap(source: Source, root: YamlNode): void {
         ? "Write each setting as key: value, with a space after the colon."
         : "Put the script under runcmd, or in a part of its own.";
     source.at(script < 0 ? root.start : script).error("not-a-map", problem, fix);
-  } else if (/^#cloud-config.*(?:\\n|\b[a-z]+_?[a-z]+:(?: [[{|-]| true|$))/i.test(source.lineAt(start).text.trim())) {
+  } else if (
+    /^#cloud-config.*(?:\\n|\{"|\b[a-z]+_?[a-z]+:(?: [[{|-]| true|$))/i.test(source.lineAt(start).text.trim())
+  ) {
     const problem = "The settings are on the header's line, which is a comment, so none of them applies.";
     source.at(start).error("empty-config", problem, "Use real line breaks, not \\n or spaces.");
   } else {
@@ -101,6 +104,19 @@ function checkFoldedItems(source: Source, root: MapNode): void {
       }
     }
   });
+}
+
+/** JSON writers escape an emoji as two halves, which PyYAML does not join and Python then cannot write out. */
+function checkSurrogates(source: Source, root: MapNode): void {
+  for (const value of ["runcmd", "bootcmd", "write_files"].flatMap((key) => field(root, key) ?? [])) {
+    visitValues(value, (node) => {
+      if (node.kind !== "scalar" || node.style !== "quoted" || !/[\ud800-\udfff]/.test(node.text)) return;
+      const half = source.text.slice(node.start, node.end).search(/\\ud[89a-f]/i);
+      const problem = "This escape is half of a character, which cloud-init cannot write, so the module fails.";
+      if (half >= 0)
+        source.at(node.start + half).error("not-utf8", problem, "Write the character itself, or as one \\U escape.");
+    });
+  }
 }
 
 function checkPlaceholders(source: Source, root: MapNode): void {

@@ -46,6 +46,12 @@ interface UnknownKey {
   section?: string;
 }
 
+interface Misplacement {
+  problem: string;
+  fix: string;
+  isGuess?: boolean;
+}
+
 /** An unknown key is an error only where it is plain what was meant, and that this will not happen. */
 export function checkUnknownKey(unknown: UnknownKey): void {
   const { source, map, index, shape, section = "" } = unknown;
@@ -61,7 +67,7 @@ export function checkUnknownKey(unknown: UnknownKey): void {
   }
   const misplaced = findMisplacement(unknown, name, value);
   if (misplaced) {
-    spot[isSet(value) ? "error" : "warning"]("misplaced-key", misplaced.problem, misplaced.fix);
+    spot[isSet(value) && !misplaced.isGuess ? "error" : "warning"]("misplaced-key", misplaced.problem, misplaced.fix);
     return;
   }
   const synonyms = SYNONYMS[section];
@@ -87,7 +93,11 @@ export function checkUnknownKey(unknown: UnknownKey): void {
   }
 }
 
-function findMisplacement({ top, map, index, section }: UnknownKey, name: string, value: YamlNode) {
+function findMisplacement(
+  { source, top, map, index, section }: UnknownKey,
+  name: string,
+  value: YamlNode,
+): Misplacement | undefined {
   if (section) {
     const mayBeOwnSetting = (name === "packages" || name === "users") && !SECTIONS.has(section);
     if (!SECTIONS.has(name) || mayBeOwnSetting) return undefined;
@@ -107,13 +117,17 @@ function findMisplacement({ top, map, index, section }: UnknownKey, name: string
       fix: "Move them to the top level.",
     };
   }
-  const above = map.entries
-    .slice(Math.max(0, index - 10), index)
-    .findLast(({ key }) => shapeOfKey(top, String(key.value)));
-  const owner = shapeOfKey(top, String(above?.key.value));
-  if (!shapeOfKey(owner?.items ?? owner, name)) return undefined;
+  const owner = map.entries.slice(Math.max(0, index - 5), index).findLast(({ key }) => {
+    const shape = shapeOfKey(top, String(key.value));
+    return shapeOfKey(shape?.items ?? shape, name);
+  });
+  if (!owner) return undefined;
+  // It has plainly slipped only if its owner is left empty, or is a list whose dashes are not indented either.
+  const column = (node: YamlNode) => node.start - source.lineAt(node.start).start;
+  const isGuess = owner.value.value !== null && column(owner.value) !== column(owner.key);
   return {
-    problem: `${name} is a setting of ${above?.key.value} above, but at the top level it has no effect.`,
+    problem: `${name} is a setting of ${owner.key.value} above, but at the top level it has no effect.`,
     fix: "Indent it.",
+    isGuess,
   };
 }

@@ -6,7 +6,7 @@ import { describe, field, isReprinted, isSet, itemsOf, quoting, stringOf } from 
 import { checkPassword } from "./users";
 
 const NEEDS_MAP =
-  "apt ca_certs ca-certs chpasswd device_aliases disk_setup keyboard ntp phone_home power_state random_seed snap swap yum_repos";
+  "apt ca_certs ca-certs chpasswd device_aliases disk_setup keyboard ntp phone_home power_state random_seed snap ssh_keys swap yum_repos";
 const NEEDS_LIST = "fs_setup mounts ssh_authorized_keys";
 const NEEDED_KIND = new Map<unknown, "map" | "list">([
   ...NEEDS_MAP.split(" ").map((key) => [key, "map"] as const),

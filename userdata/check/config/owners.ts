@@ -32,11 +32,11 @@ export function checkOwners(configs: CloudConfig[], parts: Part[]): void {
       const names = text.split(":").flatMap((name) => (SYSTEM_NAMES.has(name.trim()) ? [] : name.trim()));
       if (PLACEHOLDER.test(text) || text.includes("$")) {
         spot.error("unknown-owner", `Nothing fills in this placeholder, so no such owner exists. ${FAILS}`, RENDER_IT);
-      } else if (names.some((name) => /^\d+$/.test(name))) {
+      } else if (names.some((name) => /^(?:\d+|root\.root)$/.test(name))) {
         spot.error(
           "unknown-owner",
-          `The owner is looked up by name, so a number is not found. ${FAILS}`,
-          "Give the name.",
+          `The owner is looked up by name, so a number or user.group is not found. ${FAILS}`,
+          "Give it as user:group, by name.",
         );
       } else if (!isYes(field(file, "defer")) && !mayBeMadeEarly) {
         const isMadeLater = names.some((name) => users.has(name) && !USUAL_USERS.has(name));

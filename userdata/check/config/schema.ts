@@ -47,7 +47,7 @@ export function checkSchema(source: Source, root: MapNode): void {
 function findMismatch(node: YamlNode, shape: Shape): { cause: string; fix: string } | undefined {
   const { types, choices, nonEmpty, required } = shape;
   const type = typeOf(node);
-  if (types && !types.includes(type) && !(type === "integer" && types.includes("number"))) {
+  if (types && !types.some((allowed) => allowed === type || (allowed === "number" && type === "integer"))) {
     const wanted = types.map((name) => TYPE_NAMES[name]).join(" or ");
     const needsQuotes = node.kind === "scalar" && node.value !== null && types.includes("string");
     return {
@@ -64,10 +64,11 @@ function findMismatch(node: YamlNode, shape: Shape): { cause: string; fix: strin
   return missing ? { cause: `The key ${missing} is missing here.`, fix: "Add it." } : undefined;
 }
 
-function typeOf({ value, kind }: YamlNode): ShapeType {
+function typeOf({ value, kind }: YamlNode): ShapeType | undefined {
   if (kind !== "scalar") return kind === "list" ? "array" : "object";
   if (value === null) return "null";
   if (typeof value === "bigint") return "integer";
-  if (value instanceof Uint8Array || value instanceof YamlTimestamp) return "string";
+  if (value instanceof YamlTimestamp) return undefined;
+  if (value instanceof Uint8Array) return "string";
   return typeof value as "string" | "number" | "boolean";
 }

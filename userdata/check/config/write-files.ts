@@ -5,7 +5,7 @@ import type { Source } from "../source";
 import type { Inflater } from "../unpack/encodings";
 import { describe, field, isSet, isYes, itemsOf, stringOf } from "./nodes";
 
-export const WRITE_FILES_FAILS = "so write_files fails, and neither this file nor the later ones are written.";
+const FAILS = "so write_files fails, and neither this file nor the later ones are written.";
 
 const ENCODING = /^(?:(gz|gzip)|(?:(gz|gzip)\+)?(b64|base64)|text\/plain|)$/;
 
@@ -30,7 +30,7 @@ export function checkWriteFiles(source: Source, root: MapNode, inflater: Inflate
       if (!isSet(node) || typeof node.value === "string") continue;
       source
         .at(node.start)
-        .error("wrong-type", `${key} is ${describe(node)} and not text, ${WRITE_FILES_FAILS}`, "Give it as text.");
+        .error("wrong-type", `${key} is ${describe(node)} and not text, ${FAILS}`, "Give it as text.");
     }
     return checkContent(source, file, inflater);
   });
@@ -83,10 +83,20 @@ function checkPermissions(source: Source, node: YamlNode | undefined): void {
 function checkContent(source: Source, file: MapNode, inflater: Inflater): ShellScript[] {
   const content = field(file, "content");
   if (content?.kind === "scalar") checkFolding(source, file, content);
-  if (!content || content.value === null || field(file, "source")) return [];
+  const origin = field(file, "source");
+  if (origin && origin.kind !== "map" && origin.value !== null) {
+    source
+      .at(origin.start)
+      .error(
+        "wrong-type",
+        `source is ${describe(origin)} and not a map, ${FAILS}`,
+        "Put the address under source.uri.",
+      );
+  }
+  if (!content || content.value === null || isSet(origin)) return [];
   const spot = source.at(content.start);
   if (content.kind !== "scalar" || !(typeof content.value === "string" || content.value instanceof Uint8Array)) {
-    const problem = `YAML reads this content as ${describe(content)} and not as text, ${WRITE_FILES_FAILS}`;
+    const problem = `YAML reads this content as ${describe(content)} and not as text, ${FAILS}`;
     spot.error("wrong-type", problem, "Write it as a block scalar (content: |), or put it in quotes.");
     return [];
   }
@@ -104,16 +114,23 @@ function checkContent(source: Source, file: MapNode, inflater: Inflater): ShellS
       );
     return [];
   }
+  if (!encoding && /^(?:IyEv|H4sI)[A-Za-z\d+/=\s]*$/.test(content.text)) {
+    spot.warning(
+      "bad-file",
+      "The content is a script or gzip in base64, and is written without being decoded.",
+      "Add encoding: b64 or gz+b64.",
+    );
+  }
   if (!gzipAlone && !base64) return typeof content.value === "string" ? scriptFile(source, content) : [];
 
   const written = Buffer.from(content.value);
   const bytes = base64 ? decodeBase64(written.toString()) : written;
   const fix = PLACEHOLDER.test(content.text) ? RENDER_IT : "Encode the content, or remove the encoding key.";
   if (!bytes) {
-    spot.error("bad-file", `The content is not valid base64, ${WRITE_FILES_FAILS}`, fix);
+    spot.error("bad-file", `The content is not valid base64, ${FAILS}`, fix);
   } else if ((gzipAlone || gzipInside) && bytes.length > 0 && !inflater.gunzip(bytes)) {
-    spot.error("bad-file", `The content is not valid gzip, ${WRITE_FILES_FAILS}`, fix);
-  } else if (base64 && /[^A-Za-z\d+/=\s]/.test(written.toString())) {
+    spot.error("bad-file", `The content is not valid gzip, ${FAILS}`, fix);
+  } else if (base64 && /[^A-Za-z\d+/=\s]|=\w/.test(written.toString())) {
     spot.warning(
       "bad-file",
       "The content has characters that are not base64. They are skipped, and the rest is decoded.",

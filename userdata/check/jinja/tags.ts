@@ -1,5 +1,6 @@
 import type { Source } from "../source";
-import { checkNames, checkSyntax } from "./expressions";
+import { checkSyntax } from "./expressions";
+import { checkNames } from "./names";
 import { type Piece, TemplateFault } from "./tokens";
 
 /** Each statement that opens a block, and whether the block's text appears where it stands. */
@@ -29,19 +30,25 @@ interface Block {
 
 /** Checks the tags of a template, and gives the pieces that make up a sample rendering. Throws a TemplateFault. */
 export function checkTags(source: Source, pieces: Piece[]): Piece[] {
-  const binders = pieces.filter(({ kind, tokens }) => kind === "statement" && BINDING.has(tokens[0]?.text ?? ""));
-  const bound = new Set(binders.flatMap(({ tokens }) => tokens.map(({ text }) => text)));
+  const statements = pieces.flatMap(({ kind, tokens }) =>
+    kind === "statement" ? [tokens.map(({ text }) => text)] : [],
+  );
+  const bound = new Set(statements.filter(([name = ""]) => BINDING.has(name)).flat());
+  const boundOrTested = new Set(statements.flat());
   const open: Block[] = [];
   const shown: Piece[] = [];
   for (const piece of pieces) {
     const { isShown = true, isGuarded = false } = open.at(-1) ?? {};
     if (piece.kind === "statement") {
       followStatement(piece, open, { isShown, isGuarded });
+      // Testing an undefined name is allowed, but reading a member of one is not.
+      const [keyword, root, dot] = piece.tokens;
+      if (keyword?.text === "if" && root && dot?.text === ".") checkNames(source, [root], bound, isGuarded);
       continue;
     }
     if (piece.kind === "value") {
       checkSyntax(piece.tokens, piece.start, isGuarded);
-      if (!isGuarded) checkNames(source, piece.tokens, bound);
+      checkNames(source, piece.tokens, isGuarded ? boundOrTested : bound, isGuarded);
     }
     if (isShown) shown.push(piece);
   }

@@ -63,7 +63,8 @@ export function decodeBody(entity: Entity, parts: PartList): DecodedBody | undef
 /** Reports text that is marked as quoted-printable and plainly is not. Says whether it can be decoded. */
 function checkQuotedPrintable(body: Source, decoded: Buffer): boolean {
   if (/[^\0-\x7f]/.test(body.text)) return false;
-  const hasBareEquals = /=(?![\da-f]{2}|\r?\n|$)/i.test(body.text);
+  // An encoder leaves no bare =, and does not escape what needs no escape, as =41 in COUNT=41 would.
+  const hasBareEquals = /=(?![\da-f]{2}|\r?\n|$)|\w=(?!20|2E|0[9AD])[0-7][\da-f]/i.test(body.text);
   const isDamaged = !isUtf8(decoded) || (hasBareEquals && !body.text.includes("=3D"));
   const offset = body.text.search(isUtf8(decoded) ? /=(?:[\da-f]{2}|=)/i : /=[89a-f][\da-f]/i);
   if (!isDamaged || offset < 0) return true;

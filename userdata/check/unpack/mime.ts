@@ -1,4 +1,4 @@
-import { isForeign } from "../foreign";
+import { CONFIG_KEY, isForeign } from "../foreign";
 import { withoutByteOrderMark } from "../header";
 import { LimitExceeded, MIME_DEPTH_LIMIT } from "../limits";
 import { firstMark, PLAIN_TEXT, SCRIPT, type Setting, typeFromHeader } from "../part";
@@ -35,6 +35,10 @@ function hidesHeaders(above: string): boolean {
 
 function walk(entity: Entity, parts: PartList, depth: number, outerMergeType?: Spot): void {
   if (depth > MIME_DEPTH_LIMIT) throw new LimitExceeded(`Its MIME parts nest more than ${MIME_DEPTH_LIMIT} deep.`);
+  if (entity.type.startsWith("message/")) {
+    walk(new Entity(entity.body), parts, depth + 1, outerMergeType);
+    return;
+  }
   if (!entity.type.startsWith("multipart/")) {
     addLeaf(entity, parts, outerMergeType);
     return;
@@ -91,6 +95,13 @@ function checkMissedDelimiter(part: Source, boundary: string): void {
 }
 
 function addLeaf(entity: Entity, parts: PartList, outerMergeType?: Spot): void {
+  const swallowed = entity.headers.find(({ name }) => CONFIG_KEY.test(`${name}:`));
+  if (swallowed) {
+    const problem = "With no blank line above it, this line is read as a MIME header, so its setting is lost.";
+    entity.source
+      .at(swallowed.start)
+      .error("mime-ignored-text", problem, "Leave a blank line under the part's headers.");
+  }
   const decoded = decodeBody(entity, parts);
   if (!decoded) return;
   const { source, isRawMime, wasCompressed } = decoded;
