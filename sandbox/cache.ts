@@ -3,6 +3,9 @@ import os from "node:os";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 
+/** An older lock is stale even if its process id is alive, as ids are used again. */
+const LONGEST_FILL_MS = 60 * 60_000;
+
 export function cacheFolder(): string {
   const { EC2_HOST_CACHE, XDG_CACHE_HOME } = process.env;
   return path.resolve(EC2_HOST_CACHE || path.join(XDG_CACHE_HOME || path.join(os.homedir(), ".cache"), "ec2-host"));
@@ -40,6 +43,7 @@ function takeLock(lock: string): boolean {
   }
   try {
     process.kill(Number(fs.readlinkSync(lock)), 0);
+    if (Date.now() - fs.lstatSync(lock).mtimeMs > LONGEST_FILL_MS) fs.rmSync(lock, { force: true });
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === "ESRCH") fs.rmSync(lock, { force: true });
   }

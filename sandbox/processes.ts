@@ -22,11 +22,17 @@ export interface Service {
 export async function startService(command: string[], env: Environment, log: (text: string) => void): Promise<Service> {
   const child = spawnTethered(command, env);
   const closed = new Promise<void>((resolve) => child.on("close", () => resolve()));
-  child.stderr.setEncoding("utf8").on("data", log);
+  let lastWords = "";
+  child.stderr.setEncoding("utf8").on("data", (text: string) => {
+    lastWords = (lastWords + text).slice(-2000);
+    log(text);
+  });
   const greeting = await new Promise<string>((resolve, reject) => {
     createInterface({ input: child.stdout }).once("line", resolve);
     child.on("error", reject);
-    void closed.then(() => reject(new Error(`${command.join(" ")} ended before it was ready.`)));
+    child.on("close", (code, signal) =>
+      reject(new Error(`${command.join(" ")} ended (${signal ?? code}) before it was ready.\n${lastWords}`)),
+    );
   });
   return {
     greeting,

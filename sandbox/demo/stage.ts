@@ -3,9 +3,8 @@ import type { Deployment, DeploymentOptions, Stack } from "..";
 
 type Command = "preview" | "up" | "refresh" | "destroy";
 
-/** Lines of Pulumi's progress that say nothing new. The rest is shown as it comes, and its closing summary whole. */
-const CHATTER =
-  /^(@ |\s*$|.* (creating|updating|deleting|replacing|refreshing)( \w+)? \(|\s+[\w-]+:\S+ \S+ +(running|$))/;
+/** Of Pulumi's progress, the lines that say what became of a resource are shown; its closing summary is shown whole. */
+const OUTCOME = /^ [-+~]+ +(?!pulumi:pulumi:Stack)\S+ \S+ (create|created|updated|replaced|deleted|\*\*deleting)\b/;
 const SUMMARY = /^(Diagnostics|Policies|Outputs|Resources):/;
 
 export function heading(number: number, count: number, title: string): void {
@@ -33,9 +32,8 @@ export function pulumi(stack: Stack, command: Command, options: DeploymentOption
     unfinished = lines.pop() ?? "";
     for (const line of lines) {
       inSummary ||= SUMMARY.test(line);
-      // Messages come again in the summary.
-      const progress = line.replace(/[; ] *(error|warning|info):.*/, "");
-      if (inSummary ? line.trim() : !CHATTER.test(progress)) show(inSummary ? line : colors.dim(progress));
+      if (inSummary && line.trim()) show(line);
+      else if (OUTCOME.test(line)) show(colors.dim(line.replace(/[; ] *(error|warning|info):.*/, "")));
     }
   };
   return stack[command]({ ...options, onOutput });

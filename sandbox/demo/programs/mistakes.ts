@@ -5,7 +5,7 @@ new Ec2Host("careless", {
   subnetId: new pulumi.Config().require("subnetId"),
   instanceType: "t3.small",
   userData: [
-    { file: "tab.yml" },
+    { file: "fixtures/tab.yml" },
     { content: "echo 'a script with no first line'" },
     { file: "missing.sh" },
     { content: "#!/bin/sh\necho ${color}", vars: { colour: "green" } },

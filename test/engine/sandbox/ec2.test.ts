@@ -1,11 +1,12 @@
 import assert from "node:assert/strict";
+import type { Sandbox } from "../../../sandbox";
 import { sharedSandbox } from "../../support/engine";
 import { AMAZON_LINUX, imageId } from "./declared";
 
 describe("the pretend AWS account", () => {
-  let sandbox;
-  let SubnetId;
-  let ImageId;
+  let sandbox: Sandbox;
+  let SubnetId: string;
+  let ImageId: string;
   const ec2 = (operation, params) => sandbox.aws("ec2", operation, params);
   const refused = (call, code) => assert.rejects(call, { code });
   const launch = async (params = {}) => {

@@ -7,7 +7,7 @@ import { fillOnce } from "../../../sandbox/cache";
 import { withoutForeignSettings } from "../../../sandbox/environment";
 
 describe("setting up the sandbox", () => {
-  let root;
+  let root: string;
   beforeEach(() => {
     root = fs.mkdtempSync(join(os.tmpdir(), "cache-"));
   });
