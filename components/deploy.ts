@@ -7,12 +7,14 @@ import { derivedFrom, ifKnown, resolved } from "./arguments/unknown";
 import { createDestroyGuard } from "./destroy-guard";
 import { createFirewall } from "./firewall";
 import type { Host } from "./host";
-import { createInstance, recordLaunch } from "./instance";
+import { createInstance } from "./instance";
+import { recordLaunch } from "./launched";
 import { checkArguments, planChange } from "./prepare";
 import { createIdentity } from "./records";
 import { createHostRole } from "./role";
 import { attachVolumes, waitForRelease } from "./volumes/attach";
 import { createBackups } from "./volumes/backups";
+import { confirmAttachments, confirmVolumes } from "./volumes/confirm";
 import { createVolumes } from "./volumes/create";
 
 /** What exists before the instance does. Nothing that the boot needs has to wait for the boot to use these. */
@@ -48,6 +50,7 @@ export async function deployHost(given: Omit<Host, "tags" | "values">): Promise<
   const agent = prepared.launch.agent && roleName ? prepareHostAgent(prepared, roleName) : undefined;
   const volumes = createVolumes(host, identity, prepared);
   const backups = createBackups(host, identity.id, prepared.plan.volumes);
+  await confirmVolumes(host, volumes);
   const instance = createInstance(host, prepared, {
     group: firewall.group,
     profile: access?.profile,
@@ -76,14 +79,19 @@ export async function deployHost(given: Omit<Host, "tags" | "values">): Promise<
     const bootOutputs = connected?.bootOutputs ?? pulumi.output({} as Record<string, string>);
     const verdict = resolved(bootOutputs);
     await waitForRelease(host, prepared.plan, instance, verdict, bootTimeoutMinutes);
-    const attachments = attachVolumes(host, volumes, instance, record);
+    // The agent can only let go of a volume that its settings have listed.
+    const attachments = attachVolumes(host, volumes, instance, [record, ...(connected?.resources ?? [])]);
     const last = [record, address?.association, alarm, ...attachments, ...backups, ...(connected?.resources ?? [])];
     createDestroyGuard(
       host,
       volumes.some(({ planned }) => planned.onDelete === "protect"),
       last.filter((resource) => resource !== undefined),
     );
-    await Promise.all([verdict, ...last.map((resource) => resolved(resource?.urn))]);
+    await Promise.all([
+      verdict,
+      confirmAttachments(host, attachments),
+      ...last.map((resource) => resolved(resource?.urn)),
+    ]);
     const { id: instanceId, ami: amiId, privateIp } = instance;
     return { instanceId, amiId, privateIp, publicIp: address?.publicIp ?? instance.publicIp, bootOutputs };
   }

@@ -1,13 +1,11 @@
 import * as aws from "@pulumi/aws";
 import * as pulumi from "@pulumi/pulumi";
 import type { Ec2HostArgs } from "./args";
-import { derivedFrom, ifKnown, isUnknown, known, type Maybe, resolved, UNKNOWN } from "./arguments/unknown";
+import { derivedFrom, ifKnown, isUnknown, type Maybe, UNKNOWN } from "./arguments/unknown";
 import type { Values } from "./arguments/values";
 import type { Host } from "./host";
 import { replacementRules } from "./launch";
 import type { Prepared } from "./prepare";
-import { type Identity, recordInstance } from "./records";
-import { refuse } from "./refusal";
 import { mergeTags, type Tags } from "./tags";
 import { performanceOf } from "./volumes/limits";
 
@@ -131,26 +129,4 @@ function rootInputs(host: Host, keyArn?: Maybe<string>): aws.types.input.ec2.Ins
     deleteOnTermination,
     tags: derivedFrom([args.tags, args.rootVolume], rootVolumeTags(name, values)),
   };
-}
-
-/** Records the instance. Resolves before anything else may be tied to it. */
-export async function recordLaunch(
-  host: Host,
-  identity: Identity,
-  { launch, records }: Prepared,
-  instance: aws.ec2.Instance,
-): Promise<pulumi.Resource> {
-  const isAdopted = (id: string): true | undefined =>
-    id === host.values.adoptInstanceId || (id === records.instance?.id && records.instance.adopted) || undefined;
-  const value = instance.id.apply((id) => ({ ...launch, id, adopted: isAdopted(id) }));
-  const record = recordInstance(host, identity, value as pulumi.Output<never>);
-  if (pulumi.runtime.isDryRun()) return record;
-  const [id, stored] = await Promise.all([resolved(instance.id), resolved(record.insecureValue)]);
-  if (known(id) && known(stored) && JSON.parse(stored as string).id !== id) {
-    refuse(
-      host,
-      `The instance is now ${id}, and its other children were left out of this update. Run pulumi up again without --target, and use --target-dependents in future.`,
-    );
-  }
-  return record;
 }

@@ -55,11 +55,17 @@ export function describeInstance(
   id: string,
   { getUserData = false } = {},
 ): Promise<aws.ec2.GetInstanceResult | undefined> {
+  return unlessGone(aws.ec2.getInstance({ instanceId: id, getUserData }, { parent }), () => listAlive(parent, id));
+}
+
+export async function isAlive(parent: pulumi.Resource, id: string): Promise<boolean> {
+  return (await listAlive(parent, id)).ids.length > 0;
+}
+
+function listAlive(parent: pulumi.Resource, id: string): Promise<{ ids: string[] }> {
   const filters = [{ name: "instance-id", values: [id] }];
   const instanceStateNames = ["pending", "running", "stopping", "stopped"];
-  return unlessGone(aws.ec2.getInstance({ instanceId: id, getUserData }, { parent }), () =>
-    aws.ec2.getInstances({ filters, instanceStateNames }, { parent }),
-  );
+  return aws.ec2.getInstances({ filters, instanceStateNames }, { parent });
 }
 
 export function toLiveInstance({

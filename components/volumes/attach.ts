@@ -31,19 +31,18 @@ export async function waitForRelease(
     if (ids.length === 0) return;
     await Promise.race([sleep(POLL_MS), failure]);
   }
-  const fix = "Stop what uses it on the host, and run pulumi up again.";
-  refuseIfAny(
-    host,
-    ids.map((id) => `${id} is still attached after ${timeoutMinutes} minutes, and nothing was deleted. ${fix}`),
-  );
+  const explain = (id: string): string =>
+    `${id} is still attached after ${timeoutMinutes} minutes, and nothing was deleted. Stop what uses it on the host, ` +
+    `and run pulumi up again. If it is not mounted, first run:\n  aws ec2 detach-volume --volume-id ${id}`;
+  refuseIfAny(host, ids.map(explain));
 }
 
 export function attachVolumes(
   { name, parent }: Host,
   volumes: readonly CreatedVolume[],
   instance: aws.ec2.Instance,
-  after: pulumi.Resource,
-): pulumi.Resource[] {
+  after: pulumi.Resource[],
+): aws.ec2.VolumeAttachment[] {
   return volumes.map(
     ({ planned, id }) =>
       new aws.ec2.VolumeAttachment(

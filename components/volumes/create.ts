@@ -17,7 +17,7 @@ export interface CreatedVolume {
   readonly id: pulumi.Output<string>;
   readonly sizeGiB: pulumi.Output<number>;
   /** Comes after the volume. */
-  readonly record: pulumi.Resource;
+  readonly record: aws.ssm.Parameter;
 }
 
 export function volumeTags(name: string, values: Values, volume: WantedVolume): Tags {

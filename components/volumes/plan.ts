@@ -40,13 +40,19 @@ export interface Plan {
 
 const LET_GO = 'set onDelete to "retain", "snapshot" or "delete" and run pulumi up';
 
+/** How much is lost with a volume. The engine acts on the value of the last update, not on the program's. */
+const LOSS = { leave: 0, protect: 0, retain: 0, snapshot: 1, delete: 2 };
+
 /** Decides what happens to each volume, and refuses whatever would lose one. */
 export function planVolumes(current: Current, wanted: Wanted): Plan {
   const refusals: string[] = [];
   const matched = wanted.volumes.map((volume) => {
     const earlier = current.volumes.filter((record) => record.slug === volume.slug);
-    const kept = newest(earlier.filter((record) => record.live && !whyReplaced(volume, record, wanted.zone)));
-    refusals.push(...(kept ? keptRefusals(volume, kept) : newRefusals(volume, earlier, current, wanted.zone)));
+    const fitting = newest(earlier.filter((record) => record.live && !whyReplaced(volume, record, wanted.zone)));
+    const kept = fitting && !isSwappedOut(fitting, earlier) ? fitting : undefined;
+    if (kept) refusals.push(...keptRefusals(volume, kept));
+    else if (fitting) refusals.push(goingBackRefusal(volume, fitting));
+    else refusals.push(...newRefusals(volume, earlier, current, wanted.zone));
     return { volume, kept, earlier: kept ?? newest(earlier) };
   });
 
@@ -68,6 +74,12 @@ export function planVolumes(current: Current, wanted: Wanted): Plan {
 
 function newest(records: readonly RecordedVolume[]): RecordedVolume | undefined {
   return records.toSorted((a, b) => (a.live?.createTime ?? "").localeCompare(b.live?.createTime ?? "")).at(-1);
+}
+
+/** After a swap that did not finish a key has two volumes, and the engine never goes back to the older one. */
+function isSwappedOut(record: RecordedVolume, earlier: readonly RecordedVolume[]): boolean {
+  const managed = earlier.filter(({ live, onDelete }) => live && onDelete !== "leave");
+  return managed.includes(record) && record !== newest(managed);
 }
 
 /** The change that EBS cannot make to the recorded volume, if there is one. */
@@ -132,12 +144,24 @@ function newRefusals(
     const cause = `${whyReplaced(volume, guarded, zone)}. That takes a new volume, and ${guarded.id} is protected.`;
     return [`${cause} Undo the change. To let the old volume go, first ${LET_GO}.`];
   }
+  const last = newest(earlier.filter((record) => record.live));
+  if (last && !volume.volumeId && LOSS[last.onDelete] > LOSS[volume.onDelete]) {
+    const cause = `${whyReplaced(volume, last, zone)}. That takes a new volume, and ${last.id} still has onDelete "${last.onDelete}".`;
+    return [
+      `${cause} Undo the change, run pulumi up with onDelete "${volume.onDelete === "snapshot" ? "snapshot" : "retain"}", and then make it again.`,
+    ];
+  }
   const [lost] = earlier;
   if (lost && earlier.every((record) => !record.live) && !volume.volumeId && !volume.snapshotId) {
     const restore = `Run pulumi refresh, then set ${path}.snapshotId to restore it`;
     return [`${path} was ${lost.id}, which no longer exists. ${restore}, or give the entry a new key to start empty.`];
   }
   return [];
+}
+
+function goingBackRefusal({ path }: WantedVolume, { id }: RecordedVolume): string {
+  const cause = `An update that did not finish has swapped ${id} out of ${path}, and going back would give it an empty volume.`;
+  return `${cause} Make that change again, or run aws ec2 create-snapshot --volume-id ${id} and set ${path}.snapshotId.`;
 }
 
 function removalRefusal({ key, id }: RecordedVolume): string {
