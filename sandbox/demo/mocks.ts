@@ -1,7 +1,7 @@
 /** What the demo can show with nothing but Node: the resources that the quick start declares. */
+import { once } from "node:events";
 import path from "node:path";
 import * as pulumi from "@pulumi/pulumi";
-import { waitForRPCs } from "@pulumi/pulumi/runtime/settings";
 import { show } from "./stage";
 
 const QUICK_START = path.join(__dirname, "..", "..", "examples", "quick-start");
@@ -34,5 +34,5 @@ export async function previewOnMocks(): Promise<void> {
   pulumi.runtime.setAllConfig({ "quick-start:subnetId": "subnet-0123456789abcdef0" });
   process.chdir(QUICK_START);
   await pulumi.runtime.runInPulumiStack(async () => require(QUICK_START));
-  await waitForRPCs();
+  await once(process, "beforeExit"); // resources go on registering until nothing is left to do
 }
