@@ -38,7 +38,39 @@ describe("the instance through the engine", () => {
     // Renaming a child, or changing its type, deletes it in every user's stack.
     const { resources } = (await host.stack.export()).deployment;
     const children = resources.filter(({ parent }) => parent?.endsWith("::db"));
-    assert.deepEqual(children.map(({ urn, type }) => `${urn.split("::").at(-1)} ${type}`).sort(), ["CHILDREN"]);
+    assert.deepEqual(children.map(({ urn, type }) => `${urn.split("::").at(-1)} ${type}`).sort(), [
+      "db-agent aws:ssm/document:Document",
+      "db-agent-policy aws:iam/rolePolicy:RolePolicy",
+      "db-attachment-data aws:ec2/volumeAttachment:VolumeAttachment",
+      "db-data-detach aws:iam/rolePolicy:RolePolicy",
+      "db-egress-all-1c1cafc3 aws:vpc/securityGroupEgressRule:SecurityGroupEgressRule",
+      "db-egress-all-551c52c8 aws:vpc/securityGroupEgressRule:SecurityGroupEgressRule",
+      "db-has-protected-volumes ec2-host:index:DestroyGuard",
+      "db-identity aws:ssm/parameter:Parameter",
+      "db-instance aws:ec2/instance:Instance",
+      "db-logs aws:cloudwatch/logGroup:LogGroup",
+      "db-profile aws:iam/instanceProfile:InstanceProfile",
+      "db-record aws:ssm/parameter:Parameter",
+      "db-record-data aws:ssm/parameter:Parameter",
+      "db-report aws:ssm/parameter:Parameter",
+      "db-role aws:iam/role:Role",
+      "db-security-group aws:ec2/securityGroup:SecurityGroup",
+      "db-session-manager aws:iam/rolePolicy:RolePolicy",
+      "db-volume-data aws:ebs/volume:Volume",
+    ]);
+    const stored = (name) => children.find(({ urn }) => urn.endsWith(`::${name}`)).inputs;
+    const path = /^\/ec2-host\/records\/[\w-]{36}(?=\/host$)/.exec(stored("db-identity").name)[0];
+    const { instanceId, volumeIds } = host.outputs;
+    assert.deepEqual(
+      ["db-record", "db-record-data"].map(stored).map(({ name, insecureValue }) => [name, JSON.parse(insecureValue)]),
+      [
+        [`${path}/instance`, { agent: true, image: "amazon-linux-2023/x86_64", id: instanceId }],
+        [
+          `${path}/volume/data/${volumeIds.data}`,
+          { id: volumeIds.data, key: "data", slug: "data", device: "/dev/sdf", onDelete: "protect" },
+        ],
+      ],
+    );
   });
 
   scenario("the image follows the architecture, and only a deliberate change replaces the host", async (sandbox) => {

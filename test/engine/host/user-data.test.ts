@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { askCloudInit } from "../../oracle/oracle";
 import { scenario, succeeded } from "../../support/engine";
@@ -32,26 +32,20 @@ describe("user data through the engine", () => {
   });
 
   (existsSync(PUBLIC) ? scenario : it.skip)("five public files do too (needs ../shared)", async (sandbox) => {
-    const rows = readFileSync(`${PUBLIC}.tsv`, "utf8").split("\n");
-    const works = (name) => rows.some((row) => row.startsWith(name) && row.split("\t")[4] === "ok");
-    const text = (file) => readFileSync(file, "utf8");
-    const files = readdirSync(PUBLIC)
-      .filter(works)
-      .map((name) => join(PUBLIC, name));
-    const scripts = files.filter((file) => /^#![^\r]{200,2500}$/.test(text(file))).slice(0, 4);
-    const config = files.find(
-      (file) => /^#cloud-config\n[^\r]{200,2500}$/.test(text(file)) && /^runcmd/m.test(text(file)),
-    );
-    const host = await hostStack(sandbox, { userData: [...scripts, config].map((file) => ({ file })) });
+    const files = ["022", "072", "092", "111", "129"].map((number) => join(PUBLIC, `pub-${number}.ud`));
+    const host = await hostStack(sandbox, { userData: files.map((file) => ({ file })) });
     await host.up();
-    const [together, alone] = await askCloudInit([await host.userData(), readFileSync(config)]);
-    const ran = together.scripts.filter(({ stage }) => stage === "user");
-    assert.deepEqual(
-      ran.map(({ body }) => body),
-      [...scripts.map(text), alone.scripts.at(-1).body],
-    );
-    assert.equal(ran.length, 5);
-    assert.deepEqual(together.config, alone.config);
+    const [together, ...alone] = await askCloudInit([
+      await host.userData(),
+      ...files.map((file) => readFileSync(file)),
+    ]);
+    const commands = ({ scripts }) => scripts.find(({ name }) => name === "runcmd").body.replace("#!/bin/sh\n", "");
+    assert.equal(commands(together), alone.map(commands).join(""));
+    for (const key of ["files", "packages"])
+      assert.deepEqual(
+        together[key],
+        alone.flatMap((report) => report[key]),
+      );
   });
 
   scenario("every fault in the arguments is reported at once, by name, beside an unknown value", async (sandbox) => {
