@@ -66,7 +66,7 @@ export interface Ec2HostArgs {
   readonly spot?: Input<SpotArgs>;
   /** `standard` or `unlimited`, for burstable types such as `t4g`. @default the account's setting */
   readonly cpuCredits?: Input<string>;
-  /** Stops Pulumi and everyone else from deleting or replacing the instance. @default false */
+  /** Stops everyone from deleting or replacing the instance. Turn it off in an update of its own. @default false */
   readonly terminationProtection?: Input<boolean>;
   /** Sends EC2's metrics every minute instead of every five, at a charge. @default false */
   readonly detailedMonitoring?: Input<boolean>;

@@ -97,7 +97,10 @@ describe("volumes through the engine", () => {
       });
       const { VolumeType, Iops, Throughput } = await host.volume("m");
       assert.deepEqual([VolumeType, Iops, Throughput], ["gp3", 3000, 200]);
-      await sandbox.aws("kms", "update_alias", { AliasName: alias, TargetKeyId: await newKey(sandbox) });
+      await sandbox.aws("kms", "update_alias", {
+        AliasName: alias,
+        TargetKeyId: (await newKey(sandbox)).split("/")[1],
+      });
       await host.refreshesClean();
     },
   );

@@ -44,6 +44,20 @@ describe("the plan for volumes", () => {
     ["moving an attached volume", [data], { data: { ...ten, deviceName: "xvdg" } }, {}, /attached as \/dev\/sdf/],
     ["a device that another key has", [data], { data: ten, xvdf: ten }, {}, /both want the device/],
     ["a device that a stranger has", [], { sdf: ten }, { others: [{ volumeId: "vol-x", device: "xvdf" }] }, /vol-x/],
+    [
+      "protecting a volume in the edit that swaps it",
+      [loose],
+      { data: { snapshotId: "s" } },
+      {},
+      /still has onDelete "delete"/,
+    ],
+    [
+      "going back on half a swap",
+      [loose, recorded("data", "/dev/sdf", { id: "vol-new", kmsKeyId: "k2", createTime: "2" })],
+      { data: { ...ten, kmsKeyId: "k" } },
+      {},
+      /swapped vol-data out/,
+    ],
     ["a volume that is gone", [{ ...data, live: undefined }], { data: ten }, {}, /no longer exists/],
     [
       "an empty modification",
