@@ -37,7 +37,12 @@ export async function checkShell(scripts: ShellScript[]): Promise<void> {
   if (scripts.length === 0) return;
   parser ??= import("unbash");
   const loaded = await parser;
-  for (const script of scripts) report(script, survey(script.source, loaded));
+  try {
+    for (const script of scripts) report(script, survey(script.source, loaded));
+  } catch (error) {
+    // The parser limits most kinds of nesting itself, and overflows the stack on the others.
+    throw error instanceof RangeError ? new LimitExceeded("A script is nested too deep to parse.") : error;
+  }
 }
 
 /** The offset of the first thing of each kind in a script. */

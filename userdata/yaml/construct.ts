@@ -5,7 +5,7 @@ import { buildScalar, implicitType } from "./types";
 import { type YamlScalar, YamlTimestamp } from "./value";
 
 /** The most characters, counting each value as a few, that a document may stand for with its aliases written out. */
-const SIZE_LIMIT = 8 * 2 ** 20;
+const SIZE_LIMIT = 2 * 2 ** 20;
 const SIZE_OF_NODE = 8;
 
 /** Two equal keys of one map. `later` won. */

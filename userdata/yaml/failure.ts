@@ -78,7 +78,7 @@ const EXPLANATIONS = {
   ],
   "bad-merge": ["The merge key << needs a map or a list of maps.", "Point it at the anchor of a map."],
   limit: [
-    "The YAML nests more than 200 deep, contains itself, or grows past 8 MiB through aliases.",
+    "The YAML nests more than 200 deep, contains itself, or grows past 2 MiB through aliases.",
     "Flatten it, and use fewer aliases.",
   ],
 } as const;

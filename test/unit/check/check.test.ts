@@ -130,6 +130,7 @@ describe("checkUserData", () => {
       "deep lists": config("- ".repeat(9000)),
       "deep MIME": nestedMime.join(""),
       "deep substitutions": bash("$(".repeat(9000)),
+      "deep functions": bash("a() ".repeat(60000)),
       "many parts": mime(...Array(600).fill("\n#!/bin/sh")),
       "a huge file": Buffer.alloc(2 ** 26, "#"),
     };

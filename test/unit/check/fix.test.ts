@@ -20,6 +20,7 @@ const MENDED = [
   ["a tab that stands for four", file("\tcontent: a"), file("    content: a")],
   ["tabs after indicators and at the end", config("runcmd:\t", "  -\ta", "timezone:\tUTC\t# b"), config("runcmd:", "  - a", "timezone: UTC # b")],
   ["no tab in a Makefile", file("\tcontent: |", "      all:", "      \tcc"), file("    content: |", "      all:", "      \tcc")],
+  ["a long file that is all tabs", config("runcmd:", ...Array(700).fill("\t- uptime")), config("runcmd:", ...Array(700).fill("  - uptime"))],
   ["a colon in a command", command("echo 'a: on' now # note"), command("'echo ''a: on'' now' # note")],
   ["a # in a command", command('echo "a #1"'), command(`'echo "a #1"'`)],
   ["a shell test", command("[ -f a ] || b"), command("'[ -f a ] || b'")],
@@ -34,6 +35,7 @@ const MENDED = [
 
 const UNTOUCHED = [
   ["a tab that fits two levels", config("a:", "    b:", "\tc: 1")],
+  ["tabs that a here-document may need", config("runcmd:", "\t- |", "\t\tcat <<-E", "\t\t\tE")],
   ["a tab inside a command", command("echo a\tb")],
   ["an Ansible task", command("shell: a")],
   ["a list with a fault in it", command("[curl, http://a/?b]")],

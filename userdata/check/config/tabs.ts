@@ -44,9 +44,12 @@ function mendIndentation(source: Source, firstTab: number, dropped: string, budg
   const loading = attempts.filter(({ outline }) => outline !== undefined);
   const fewestFolds = Math.min(...loading.map(({ folds }) => folds));
   const candidates = loading.filter(({ folds }) => folds === fewestFolds);
-  const isCertain = new Set(candidates.map(({ outline }) => outline)).size === 1;
+
   const { edits } = candidates[0] ?? attempts.reduce((a, b) => (b.edits.length > a.edits.length ? b : a));
 
+  // In a Makefile or a <<- here-document, which of several tabs belong to the content is anyone's guess.
+  const mayNeedTabs = /<<-|makefile/i.test(source.text) && edits.some(({ start, end }) => end - start > 1);
+  const isCertain = new Set(candidates.map(({ outline }) => outline)).size === 1 && !mayNeedTabs;
   const problem = `YAML does not allow a tab in indentation. ${dropped}`;
   if (edits.length === 0) source.at(firstTab).error("yaml-tab", problem, "Indent with spaces.");
   for (const edit of edits) {
@@ -64,33 +67,46 @@ interface Attempt {
   folds: number;
 }
 
-/** Expands only the tabs that stop loading: those inside a block scalar's content, as in a Makefile, stay. */
+/** Expands only the tabs that stop loading: those after a block scalar's own indentation, as in a Makefile, stay. */
 function expandIndentation(original: string, width: number, budget: ReloadBudget): Attempt {
-  const edits: Edit[] = [];
-  let text = original;
-  while (budget.spend({ text })) {
+  const written = original.split("\n");
+  // A tab in the first column is never content, so those need no trial.
+  const lines = written.map((line) => (/^\t/.test(line) ? expandLine(line, width) : line));
+  let outcome: Omit<Attempt, "edits"> = { folds: 0 };
+  for (let text = lines.join("\n"); budget.spend({ text }); text = lines.join("\n")) {
     const loaded = loadYaml(text);
-    if (loaded.ok) return { edits, outline: outlineOf(loaded.root), folds: countFolds(loaded.root, text) };
-    const { reason, offset, column } = loaded.failure;
-    const start = offset - column + 1;
-    const [line = "", indentation = "", rest = ""] = /^([ \t]*)(.*)/.exec(text.slice(start)) ?? [];
-    let mended: string;
-    if (reason === "tab" && column <= indentation.length) {
-      const spaces = [...indentation].reduce((at, char) => (char === "\t" ? at + width - (at % width) : at + 1), 0);
-      const from = start - (text.length - original.length);
-      edits.push({ start: from, end: from + indentation.length, text: rest && " ".repeat(spaces) });
-      mended = rest && " ".repeat(spaces) + rest;
-    } else if (reason === "tab") {
-      // Other faults get their own findings later. Masking them at the same length keeps the offsets.
-      mended = indentation + rest.replaceAll("\t", " ");
-    } else {
-      const isCommand = rest.startsWith("- ") && !ABOUT_INDENTATION.has(reason);
-      mended = isCommand ? indentation + "- ".padEnd(rest.length, "x") : line;
+    if (loaded.ok) {
+      outcome = { outline: outlineOf(loaded.root), folds: countFolds(loaded.root, text) };
+      break;
     }
-    if (mended === line) break;
-    text = text.slice(0, start) + mended + text.slice(start + line.length);
+    const { reason, line: number, column } = loaded.failure;
+    const line = lines[number - 1] ?? "";
+    const isInIndentation = reason === "tab" && column <= indentationOf(line).length;
+    lines[number - 1] = isInIndentation ? expandLine(line, width) : maskFault(line, reason);
+    if (lines[number - 1] === line) break;
   }
-  return { edits, folds: 0 };
+  let next = 0;
+  const edits = written.flatMap((line, index) => {
+    const [start, before, text] = [next, indentationOf(line), indentationOf(lines[index] ?? "")];
+    next += line.length + 1;
+    return before === text ? [] : [{ start, end: start + before.length, text }];
+  });
+  return { edits, ...outcome };
+}
+
+const indentationOf = (line: string) => /^[ \t]*/.exec(line)?.[0] ?? "";
+
+function expandLine(line: string, width: number): string {
+  const indentation = indentationOf(line);
+  const rest = line.slice(indentation.length);
+  const spaces = [...indentation].reduce((at, char) => (char === "\t" ? at + width - (at % width) : at + 1), 0);
+  return rest.trim() ? " ".repeat(spaces) + rest : rest;
+}
+
+/** Other faults get their own findings later, and must not hide the structure now. */
+function maskFault(line: string, reason: FailureReason): string {
+  if (reason === "tab") return line.replaceAll("\t", " ");
+  return ABOUT_INDENTATION.has(reason) ? line : line.replace(/^( *- ).*/, "$1x");
 }
 
 function outlineOf(node: YamlNode): string {
