@@ -35,8 +35,9 @@ export async function installTools(onProgress: (message: string) => void): Promi
   const install: Installer = (name, what, commands) => {
     const folder = path.join(cacheFolder(), name);
     return fillOnce(folder, async () => {
+      const steps = commands(folder);
       onProgress(`Installing ${what} into ${folder} (once)`);
-      for (const [command = "", ...args] of commands(folder)) {
+      for (const [command = "", ...args] of steps) {
         await execa(command, args, { env: { PULUMI_HOME: folder } });
       }
     });
