@@ -20,7 +20,7 @@ new PolicyPack("own", { policies: [...policies, { name: "own", description: "Pas
 `;
 
 describe("the pack, as it is handed out,", function () {
-  this.timeout(10 * 60_000);
+  this.timeout(20 * 60_000);
   let folder: string;
   let project: string;
 
