@@ -12,5 +12,5 @@ export function createDestroyGuard(
   dependsOn: pulumi.Resource[],
 ): void {
   const options = { parent, dependsOn, protect: protect || undefined };
-  new pulumi.ComponentResource("ec2-host:index:DestroyGuard", `${name}-has-protected-volumes`, {}, options);
+  new pulumi.ComponentResource("ec2-host:index:DestroyGuard", `${name}-volume-guard`, {}, options);
 }

@@ -45,7 +45,6 @@ describe("the instance through the engine", () => {
       "db-data-detach aws:iam/rolePolicy:RolePolicy",
       "db-egress-all-1c1cafc3 aws:vpc/securityGroupEgressRule:SecurityGroupEgressRule",
       "db-egress-all-551c52c8 aws:vpc/securityGroupEgressRule:SecurityGroupEgressRule",
-      "db-has-protected-volumes ec2-host:index:DestroyGuard",
       "db-identity aws:ssm/parameter:Parameter",
       "db-instance aws:ec2/instance:Instance",
       "db-logs aws:cloudwatch/logGroup:LogGroup",
@@ -57,6 +56,7 @@ describe("the instance through the engine", () => {
       "db-security-group aws:ec2/securityGroup:SecurityGroup",
       "db-session-manager aws:iam/rolePolicy:RolePolicy",
       "db-volume-data aws:ebs/volume:Volume",
+      "db-volume-guard ec2-host:index:DestroyGuard",
     ]);
     const stored = (name) => children.find(({ urn }) => urn.endsWith(`::${name}`)).inputs;
     const path = /^\/ec2-host\/records\/[\w-]{36}(?=\/host$)/.exec(stored("db-identity").name)[0];
