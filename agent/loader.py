@@ -2,12 +2,18 @@
 # Runs the ec2-host agent from SSM, or else its copy on disk. A first boot waits for it without limit.
 import base64, hashlib, hmac, json, os, subprocess, sys, time, zlib
 from urllib.request import Request, urlopen
+from urllib.error import HTTPError
 
 os.environ["http_proxy"] = ""
 IMDS = os.getenv("AWS_EC2_METADATA_SERVICE_ENDPOINT") or "http://169.254.169.254"
 CACHE = "/var/lib/ec2-host/agent.pyz"
-http = lambda *args: urlopen(Request(*args[:3], method=args[3]), timeout=15).read().decode()
 sha = lambda text: hashlib.sha256(text.encode()).hexdigest()
+
+def http(url, body, head, method):
+  try:
+    return urlopen(Request(url, body, head, method=method), timeout=15).read().decode()
+  except OSError as error:
+    raise Exception(url, error, isinstance(error, HTTPError) and error.read(400)) from None
 
 def fetch():
   api, h = IMDS.rstrip("/") + "/latest/", "X-aws-ec2-metadata-token"

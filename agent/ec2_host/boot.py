@@ -17,7 +17,11 @@ PASSED_ON = ("AWS_ENDPOINT_URL", "AWS_EC2_METADATA_SERVICE_ENDPOINT")
 def boot(archive: str) -> int:
     """Anything but 0 makes the loader fetch the agent and try again."""
     instance = Instance(os.path.basename(os.path.realpath(paths.CLOUD_INSTANCE)))
-    _install(instance, system.read(archive))
+    try:
+        _install(instance, system.read(archive))
+    except Exception as error:
+        system.say(f"cannot start the agent: {error}")  # older cloud-init swallows what a boothook prints
+        raise
     is_first = not instance.has_run_scripts()
     until = time.monotonic() + (FIRST_BOOT_SECONDS if is_first else LATER_BOOT_SECONDS)
     while not os.path.exists(paths.READY) and not os.path.exists(paths.BLOCKED) and time.monotonic() < until:

@@ -25,7 +25,9 @@ def read_outputs(path: str, masker: Masker) -> dict[str, str]:
             line = data.removesuffix(b"\r").decode()
         except UnicodeDecodeError:
             raise Problem(f"Line {number} of $EC2_HOST_OUTPUTS is not UTF-8. Encode it with base64 -w0") from None
-        if found := LINE.fullmatch(line):
+        found = LINE.fullmatch(line)
+        # A secret in base64 can look like a name and a value.
+        if found and masker.mask_text(line) == "=".join(map(masker.mask_text, found.groups())):
             outputs[found[1]] = found[2]
         elif line.strip():
             raise Problem(

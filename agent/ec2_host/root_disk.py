@@ -37,7 +37,7 @@ def _grow(size_gib: int) -> None:
             f"The root volume still does not have {size_gib} GiB. See `aws ec2 describe-volumes-modifications`.",
             waiting_for="the root volume to grow",
         )
-    # growpart exits with 1 when the partition already fills the disk.
-    system.run("growpart", disk, partition, ok=(0, 1))
+    # growpart exits with 1 when the partition already fills the disk. It needs scratch space, and /tmp may be full.
+    system.run("env", "TMPDIR=/run", "growpart", disk, partition, ok=(0, 1))
     disks.grow(device, disks.contents(device) or "", "/")
     system.say(f"grew the root file system to {size_gib} GiB")

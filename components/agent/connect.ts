@@ -35,7 +35,7 @@ export function connectAgent(host: HostContext, prepared: PreparedAgent, args: C
     `${host.name}-report`,
     // An update that was interrupted may have left the parameter behind.
     { name, type: "String", insecureValue: NO_REPORT, overwrite: true, tags: host.tags },
-    { parent: host.parent, ignoreChanges: ["insecureValue", "value"] },
+    { parent: host.parent, ...CREATE_FIRST, ignoreChanges: ["insecureValue", "value"] },
   );
   const grants = args.volumes.map((volume) => grantDetach(host, prepared, instance, volume));
 
@@ -60,7 +60,7 @@ export function connectAgent(host: HostContext, prepared: PreparedAgent, args: C
   const document = new aws.ssm.Document(
     `${host.name}-agent`,
     { name, documentType: "Command", content, tags: host.tags },
-    { parent: host.parent, dependsOn: [parameter, ...grants, ...prepared.launchAfter] },
+    { parent: host.parent, ...CREATE_FIRST, dependsOn: [parameter, ...grants, ...prepared.launchAfter] },
   );
 
   const watched: pulumi.Output<WatchedHost> = pulumi.output({
@@ -90,6 +90,11 @@ export function connectAgent(host: HostContext, prepared: PreparedAgent, args: C
   };
 }
 
+/**
+ * The provider asks to delete first whatever has a name of our choosing. That would cut off the predecessor, and
+ * delete what uses its outputs, before the new host has booted.
+ */
+const CREATE_FIRST = { deleteBeforeReplace: false };
 const NONE: Record<string, string> = {};
 const UNKNOWN = pulumi.unknown as Record<string, string>;
 

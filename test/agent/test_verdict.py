@@ -180,6 +180,10 @@ class Outputs(HostCase):
             with self.assertRaisesRegex(Problem, r"^Line 2 (?!.*private)"):
                 self.read(data)
 
+    def test_a_secret_is_not_taken_for_a_name(self):
+        with self.assertRaisesRegex(Problem, "is not name=value"):
+            self.read(b"c2VjcmV0IQ==\n", masker_of("c2VjcmV0IQ=="))
+
     def test_too_much_is_an_error(self):
         self.assertEqual(len(self.read(b"a=" + b"x" * 2497)["a"]), 2497)
         with self.assertRaisesRegex(Problem, "2501 bytes .the largest is a, .*limit is 2500"):

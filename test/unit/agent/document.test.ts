@@ -13,7 +13,7 @@ const withFiles = (files) => ({ attempt: 0, volumes: [], secret: null, logs: { g
 
 describe("the loader", () => {
   it("has not changed by one byte, which would replace every host", () => {
-    assert.equal(sha256(loaderText()), "fd43dd58e7f5205c657f58563243c89387c55c926794bef8272136e11ef2c0f0");
+    assert.equal(sha256(loaderText()), "d7a3edb3b98acfa5245942ff02c9dd7a2dccadf1e54a961c33a5a918cd6eeff8");
   });
 
   it("is an ASCII boothook of under 3 KB", () => {
