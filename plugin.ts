@@ -18,8 +18,17 @@ const provider: pulumi.provider.Provider = {
   },
 };
 
-function serve(): Promise<void> {
-  return pulumi.provider.main(provider, process.argv.slice(2));
+/** A refusal is the answer to `construct`. The SDK would also print it, with its stack, for each promise it rejects. */
+function keepRefusalsQuiet(): void {
+  const listeners = process.listeners("unhandledRejection");
+  process.removeAllListeners("unhandledRejection").on("unhandledRejection", (error, promise) => {
+    if (!pulumi.ResourceError.isInstance(error)) for (const listener of listeners) listener(error, promise);
+  });
+}
+
+async function serve(): Promise<void> {
+  await pulumi.provider.main(provider, process.argv.slice(2));
+  keepRefusalsQuiet();
 }
 
 export = Object.assign(serve, library);
