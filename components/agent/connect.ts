@@ -1,5 +1,6 @@
 import * as aws from "@pulumi/aws";
 import * as pulumi from "@pulumi/pulumi";
+import { derivedFrom, resolved, UNKNOWN } from "../arguments/unknown";
 import type { HostContext } from "../context";
 import { refuse } from "../refusal";
 import { unfinished } from "../unfinished";
@@ -35,7 +36,7 @@ export function connectAgent(host: HostContext, prepared: PreparedAgent, args: C
     `${host.name}-report`,
     // An update that was interrupted may have left the parameter behind.
     { name, type: "String", insecureValue: NO_REPORT, overwrite: true, tags: host.tags },
-    { parent: host.parent, ...CREATE_FIRST, ignoreChanges: ["insecureValue", "value"] },
+    { parent: host.parent, ...DELETE_FIRST, ignoreChanges: ["insecureValue", "value"] },
   );
   const grants = args.volumes.map((volume) => grantDetach(host, prepared, instance, volume));
 
@@ -56,11 +57,11 @@ export function connectAgent(host: HostContext, prepared: PreparedAgent, args: C
     volumes: [...args.volumes].sort((a, b) => (a.key < b.key ? -1 : 1)).map(volumeSettings),
     ...prepared.settings,
   });
-  const content = settings.apply((resolved) => documentContent(agentPayload(), resolved));
+  const content = settings.apply((known) => documentContent(agentPayload(), known));
   const document = new aws.ssm.Document(
     `${host.name}-agent`,
     { name, documentType: "Command", content, tags: host.tags },
-    { parent: host.parent, ...CREATE_FIRST, dependsOn: [parameter, ...grants, ...prepared.launchAfter] },
+    { parent: host.parent, ...DELETE_FIRST, dependsOn: [parameter, ...grants, ...prepared.launchAfter] },
   );
 
   const watched: pulumi.Output<WatchedHost> = pulumi.output({
@@ -74,29 +75,25 @@ export function connectAgent(host: HostContext, prepared: PreparedAgent, args: C
   });
   const hash = pulumi.runtime.isDryRun() ? undefined : publishedHash(host, content, document);
   const outputs = contact.apply((known) =>
-    pulumi.all([watched, hash]).apply(([about, hash]) => {
+    pulumi.all([watched, hash]).apply(async ([about, hash]) => {
       if (known && hash && args.waitForBoot) return waitForHost(known.line, about, hash, known.earlier);
       const last = known && lastKnownOutputs(known.line, about, known.earlier);
-      return Promise.resolve(last ?? (pulumi.runtime.isDryRun() ? UNKNOWN : NONE));
+      return last ?? (pulumi.runtime.isDryRun() ? UNKNOWN : {});
     }),
   );
-  // Outputs that are never waited for stay empty, and so are known in every preview.
-  const isEmpty = !args.waitForBoot && pulumi.runtime.isDryRun();
+  const answer = resolved(outputs).then((all) => (args.waitForBoot ? all : {}));
   return {
     resources: [parameter, document, ...grants],
-    bootOutputs: isEmpty
-      ? pulumi.output(NONE)
-      : pulumi.unsecret(outputs.apply((all) => (args.waitForBoot ? all : NONE))),
+    // If they depended on the parameter, deleting it would take their users along before the new host has booted.
+    bootOutputs: pulumi.unsecret(derivedFrom<Record<string, string>>(instance.id, answer)),
   };
 }
 
 /**
- * The provider asks to delete first whatever has a name of our choosing. That would cut off the predecessor, and
- * delete what uses its outputs, before the new host has booted.
+ * When a replacement that failed is taken back, the name stays, and deleting last would delete the new one.
+ * A predecessor that is still running does without: it keeps its last settings.
  */
-const CREATE_FIRST = { deleteBeforeReplace: false };
-const NONE: Record<string, string> = {};
-const UNKNOWN = pulumi.unknown as Record<string, string>;
+const DELETE_FIRST = { deleteBeforeReplace: true };
 
 /** The hash of the settings that the host can now see. There is none if `--target` left the document out. */
 function publishedHash(host: HostContext, wanted: pulumi.Output<string>, document: aws.ssm.Document) {

@@ -62,7 +62,7 @@ describe("the boot, as pulumi up sees it", () => {
     for (const run of [bad, await host.run("up")]) {
       assert.match(failure(run), /exited with code 3.*\n.*no such package[\s\S]*pulumi up --replace .*db-instance/);
       assert.ok((await host.instances()).includes(instanceId));
-      assert.doesNotMatch(run.output, /deleted/);
+      assert.doesNotMatch(run.output, /(uses-output|depends-on) delet/);
     }
     succeeded(await host.up({ userData: [script("echo fixed")] }));
     assert.deepEqual(await host.instances(), [(await host.stack.outputs()).instanceId]);
