@@ -2,11 +2,11 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { isBuiltin } from "node:module";
 import { join, posix } from "node:path";
-import { preProcessFile } from "typescript";
 import { manifest, pluginFolder, ROOT, run, scratch, tarball } from "./release";
 
 const packageOf = (specifier) => /^(?:@[^/]+\/)?[^/]+/.exec(specifier)[0];
-const importsOf = (text) => preProcessFile(text, true, true).importedFiles.map(({ fileName }) => fileName);
+const IMPORT = /(?:\brequire(?:\.resolve)?\(|^(?:import|export) .* from )"([^"]+)"/gm;
+const importsOf = (text) => Array.from(text.matchAll(IMPORT), ([, specifier]) => specifier);
 
 /** Files that are read rather than imported. */
 const DATA = [
