@@ -22,6 +22,9 @@ const working = (kinds: RegExp) =>
 const toBytes = (texts: (string | Buffer)[]) => texts.map((text) => Buffer.from(text));
 const hasError = (findings: Finding[]) => findings.some(({ severity }) => severity === "error");
 
+/** PyYAML loads a value that contains itself. The checker refuses it, as one of its stated limits. */
+const isWithinLimits = (text: string) => loadYaml(text).failure?.reason !== "limit";
+
 /** Whether cloud-init itself shows that something is lost. Many faults are silent, so this proves only one direction. */
 function showsLoss({ failures, unhandled, warnings, scripts }: CloudInitReport): boolean {
   const complains = warnings.some((warning) =>
@@ -44,7 +47,7 @@ describe("the checker against real cloud-init", function () {
     const inputs = [
       ...seeds,
       ...REFUSED.map(([text]) => text),
-      ...mutations([...seeds, ...working(/^(?:yaml|schema)/)], COUNT * 10, SEED),
+      ...mutations([...seeds, ...working(/^(?:yaml|schema)/)], COUNT * 10, SEED).filter(isWithinLimits),
     ];
     const reports = await askPyYaml(toBytes(inputs));
     for (const [index, report] of reports.entries()) {
@@ -64,12 +67,12 @@ describe("the checker against real cloud-init", function () {
   for (const version of ["25.1", "22.4"] as const) {
     it(`says that a cloud-config is dropped exactly when ${version} drops it`, async () => {
       const bodies = working(/^(?:yaml|schema)/).flatMap((text) => text.match(/(?<=^#cloud-config\n).+/s) ?? []);
-      const inputs = mutations(bodies, COUNT, SEED).map((body) => `#cloud-config\n${body}`);
+      const inputs = mutations(bodies, COUNT, SEED)
+        .map((body) => `#cloud-config\n${body}`)
+        .filter(isWithinLimits);
       for (const [index, report] of (await askCloudInit(toBytes(inputs), version)).entries()) {
         const findings = await checkUserData(inputs[index]);
-        const weDrop = findings.some(
-          ({ problem, code }) => problem.includes("drops the whole cloud-config") || code === "too-complex",
-        );
+        const weDrop = findings.some(({ problem }) => problem.includes("drops the whole cloud-config"));
         const itDrops = report.warnings.some((warning) =>
           /^Failed (?:loading yaml|at merging(?!.*empty cloud config))/.test(warning),
         );

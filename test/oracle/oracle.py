@@ -125,7 +125,7 @@ class Examination:
             self.attempt("init-local", lambda: boot._should_wait_via_user_data(self.raw))
         self.attempt("init", self.handle_parts)
         config = helpers.ConfigMerger(paths=self.paths).cfg
-        self.report["config"] = plain(config)
+        self.attempt("report", lambda: self.report.update(config=plain(config)))  # it may contain itself
         self.attempt("schema", lambda: self.validate(config))
         for module in (self.bootcmd, self.write_files, self.users, self.runcmd, self.packages):
             if module.__name__ in config:

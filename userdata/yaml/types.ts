@@ -35,9 +35,9 @@ export function buildScalar(type: string, text: string): YamlScalar | undefined 
     case "bool":
       return /^(?:yes|no|true|false|on|off)$/i.test(text) ? /^(?:yes|true|on)$/i.test(text) : undefined;
     case "int":
-      return buildInteger(text.replaceAll("_", "").trim());
+      return buildInteger(bareNumber(text));
     case "float":
-      return buildFloat(text.replaceAll("_", "").trim().toLowerCase());
+      return buildFloat(bareNumber(text).toLowerCase());
     case "timestamp":
       return buildTimestamp(text);
     case "binary":
@@ -45,6 +45,12 @@ export function buildScalar(type: string, text: string): YamlScalar | undefined 
     default:
       return undefined;
   }
+}
+
+/** Python skips white space around each base-60 place, and does not count a byte order mark as such. */
+function bareNumber(text: string): string {
+  const places = text.replaceAll("_", "").replaceAll("\ufeff", "?").split(":");
+  return places.map((place) => place.trim()).join(":");
 }
 
 function buildInteger(text: string): bigint | undefined {

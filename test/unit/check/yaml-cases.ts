@@ -11,6 +11,7 @@ export const LOADS: [text: string, value: unknown][] = [
   ["[1.0, 3.10, 1e3, 1.0e+3, -.5, .inf, 1:30.5]", [1, 3.1, "1e3", 1000, "-.5", Number.POSITIVE_INFINITY, 90.5]],
   ["[2024-02-29, 2024-1-5]", [new YamlTimestamp("2024-02-29"), "2024-1-5"]],
   ["[!!str 1, !!float 1, ! '12', !!binary YQ==, !!set {a}, !!omap [a: 1]]", ["1", 1, 12n, Buffer.from("a"), new Set(["a"]), [["a", 1n]]]],
+  ["!!float '1: 30'", 90],
   ["{1: a, true: b}", new Map([[1n, "b"]])],
   ["- &a {p: 1}\n- &b {p: 2}\n- <<: [*a, *b]\n- <<: *a\n  <<: *b\n", [1n, 2n, 1n, 2n].map((p) => map({ p }))],
   ['k: "a\nb"\nj: [\nc, -]', map({ k: "a b", j: ["c", "-"] })],
