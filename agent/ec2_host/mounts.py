@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import TypedDict
 
-from . import disks, system
+from . import disks, paths, system
 from .instance import Instance
 from .protocol import Volume
 from .system import Problem
@@ -65,9 +65,9 @@ class Mounts:
         # While the boot is held, logging in needs a home.
         disks.set_locked(path, path != "/home")
 
-    def keep_claims(self, paths: list[str]) -> None:
+    def keep_claims(self, kept: list[str]) -> None:
         """Unlocks every other mount point."""
-        for path in [path for path in self.claimed if path not in paths and not disks.is_mount_point(path)]:
+        for path in [path for path in self.claimed if path not in kept and not disks.is_mount_point(path)]:
             disks.set_locked(path, False)
             self.claimed.remove(path)
         self.save()
@@ -107,6 +107,14 @@ class Mounts:
                     raise Problem(f"The {describe(known)} stays mounted and attached: {reason}") from problem
                 time.sleep(1)
         disks.set_locked(path, False)
+
+
+def forget_other_instances(instance_id: str) -> None:
+    """An image made from a host has that host's mount points still locked, and would wait for its volumes."""
+    for other in set(os.listdir(paths.INSTANCES)) - {instance_id}:
+        mounts = Mounts(Instance(other))
+        mounts.known.clear()
+        mounts.keep_claims([])
 
 
 def device_of(volume: Known | Volume) -> str | None:

@@ -14,7 +14,7 @@ from .applier import Applier
 from .aws import AwsError, Client, Metadata
 from .instance import Instance
 from .masking import Masker
-from .mounts import Mounts
+from .mounts import Mounts, forget_other_instances
 from .protocol import Document, Orders, Progress
 from .reporter import Reporter
 from .shipping import Shipper
@@ -34,10 +34,10 @@ def serve(archive: str) -> int:
     instance = Instance(system.read_text(paths.INSTANCE_ID))
     mounts, metadata = Mounts(instance), Metadata()
     _start_without_network(instance, mounts)
-    if _instance_id(metadata) != instance.id:
+    actual_id = _instance_id(metadata)
+    forget_other_instances(actual_id)
+    if actual_id != instance.id:
         # This is an image made from another host. If the new one is an Ec2Host, its loader starts the agent again.
-        mounts.known.clear()
-        mounts.keep_claims([])
         system.write(paths.SECRETS_GATE)
         return units.NOT_OUR_INSTANCE
     units.install(instance)

@@ -5,7 +5,7 @@ from unittest import mock
 
 from ec2_host import disks, paths, root_disk
 from ec2_host.applier import Applier
-from ec2_host.mounts import Mounts
+from ec2_host.mounts import Mounts, forget_other_instances
 from ec2_host.system import Problem
 from fakes import FakeDisks, HostCase, append, orders
 from mock_aws import Refusal
@@ -124,6 +124,15 @@ class Mounting(VolumeCase):
         self.assertEqual((Mounts(self.instance).restore(), self.mounted()), (False, {}))
         self.disks.attached["vol-a"] = parent
         self.assertEqual((Mounts(self.instance).restore(), list(self.mounted())), (True, ["/data", "/data/wal"]))
+
+    def test_a_new_instance_from_an_image_of_the_host_inherits_no_volumes(self):
+        self.disks.attach("a")
+        self.applied(self.volume("a", "/data"))
+        self.disks.mounted.clear()
+        forget_other_instances(self.instance.id)
+        self.assertEqual(self.disks.locked, {f"{self.root}/data"})
+        forget_other_instances("i-new")
+        self.assertEqual((self.disks.locked, Mounts(self.instance).known), (set(), {}))
 
 
 class Growing(VolumeCase):
