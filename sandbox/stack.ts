@@ -60,7 +60,12 @@ export class Stack {
     sandboxEnv: Environment,
   ) {
     // The provider puts this in the User-Agent of its calls, which is how the sandbox tells stacks apart.
-    this.env = { ...sandboxEnv, PULUMI_BACKEND_URL: `file://${folder}`, TF_APPEND_USER_AGENT: `sandbox-stack/${name}` };
+    // The backend writes its metadata files in place, so a killed engine could leave one empty.
+    this.env = {
+      ...sandboxEnv,
+      PULUMI_BACKEND_URL: `file://${folder}?metadata=skip`,
+      TF_APPEND_USER_AGENT: `sandbox-stack/${name}`,
+    };
   }
 
   async initialise({ program, project, config = {} }: StackOptions): Promise<void> {
