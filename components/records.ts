@@ -39,7 +39,7 @@ export interface VolumeRecord {
 
 export interface Records {
   readonly instance?: InstanceRecord;
-  readonly volumes: readonly VolumeRecord[];
+  readonly volumes: readonly (VolumeRecord & { readonly parameter: string })[];
 }
 
 const PREFIX = "/ec2-host/records";
@@ -71,11 +71,11 @@ export async function readRecords({ parent }: HostContext, identity: Identity): 
   if (!id) return { volumes: [] };
   const path = `${PREFIX}/${id}`;
   const { names = [], values = [] } = await aws.ssm.getParametersByPath({ path, recursive: true }, { parent });
-  const under = (prefix: string): string[] => values.filter((_, index) => names[index]?.startsWith(prefix));
-  return {
-    instance: under(`${path}/instance`).map((value) => JSON.parse(value) as InstanceRecord)[0],
-    volumes: under(`${path}/volume/`).map((value) => JSON.parse(value) as VolumeRecord),
-  };
+  const under = <T>(prefix: string): (T & { parameter: string })[] =>
+    names.flatMap((parameter, index) =>
+      parameter.startsWith(prefix) ? { ...JSON.parse(values[index] as string), parameter } : [],
+    );
+  return { instance: under<InstanceRecord>(`${path}/instance`)[0], volumes: under<VolumeRecord>(`${path}/volume/`) };
 }
 
 function createRecord(

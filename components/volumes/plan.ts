@@ -9,6 +9,8 @@ import type { WantedVolume } from "./wanted";
 export interface RecordedVolume extends VolumeRecord {
   /** Missing if the volume was deleted behind Pulumi's back. */
   readonly live?: LiveVolume;
+  /** The SSM parameter that holds the record. Missing for a volume that is being adopted. */
+  readonly parameter?: string;
 }
 
 export interface Current {
@@ -154,7 +156,8 @@ function newRefusals(
   const [lost] = earlier;
   if (lost && earlier.every((record) => !record.live) && !volume.volumeId && !volume.snapshotId) {
     const restore = `Run pulumi refresh, then set ${path}.snapshotId to restore it`;
-    return [`${path} was ${lost.id}, which no longer exists. ${restore}, or give the entry a new key to start empty.`];
+    const forget = `To start empty instead, refresh and then run:\n  aws ssm delete-parameter --name ${lost.parameter}`;
+    return [`${path} was ${lost.id}, which no longer exists. ${restore}. ${forget}`];
   }
   return [];
 }
