@@ -1,0 +1,38 @@
+// The shortest sequences that show what once went wrong. Volume 0 is protected, and volume 1 has onDelete "delete".
+import { scenario } from "../../support/engine";
+import { play } from "./play";
+
+const edit = (...words) => ({ edits: [words] });
+const refused = (action, step) => ({ ...step, fail: [action] });
+const unanswered = (action, step) => ({ ...refused(action, step), afterEffect: true });
+const REVERT = edit("revert");
+const ADD_UNPROTECTED = edit("add", 0, 3);
+
+const WITHOUT_AGENT = {
+  "a refused change of type is not forgotten": [refused("ModifyInstanceAttribute", edit("instanceType"))],
+  "a refused change of onDelete is not forgotten": [refused("PutParameter", edit("onDelete", 1))],
+  "an image is taken back before it was recorded": [refused("PutParameter", edit("image")), REVERT],
+  "a replacement is taken back once the instance is gone": [unanswered("TerminateInstances", edit("userData")), REVERT],
+  "a record that Pulumi never heard of blocks no key": [unanswered("PutParameter", ADD_UNPROTECTED), REVERT, REVERT],
+};
+
+const WITH_AGENT = {
+  "the edit that protects a volume does not delete it": [
+    {
+      edits: [
+        ["onDelete", 1],
+        ["restore", 1],
+      ],
+    },
+  ],
+  "a removal is taken back once the volume is detached": [refused("DeleteParameter", edit("remove", 1)), REVERT],
+  "a swap is taken back half-way": [refused("PutParameter", edit("restore", 1)), REVERT],
+  "a replacement is taken back while the instance lives": [refused("TerminateInstances", edit("userData")), REVERT],
+  "settings are stored but not published": [refused("UpdateDocumentDefaultVersion", ADD_UNPROTECTED), REVERT],
+};
+
+describe("failures at the worst moment", () => {
+  for (const [title, steps] of Object.entries({ ...WITHOUT_AGENT, ...WITH_AGENT })) {
+    scenario(title, (sandbox) => play(sandbox, { title, agent: title in WITH_AGENT, steps }));
+  }
+});

@@ -1,0 +1,155 @@
+import assert from "node:assert/strict";
+import { succeeded } from "../../support/engine";
+import { describe, script } from "../host/harness";
+import { followAdvice, refresh } from "./advice";
+import { simulatedAgent } from "./agent";
+import { EDITS } from "./edits";
+import { assertDeployed, launchOf } from "./expected";
+import { createLedger } from "./ledger";
+import { createWorld } from "./world";
+
+const MAX_ROUNDS = 10;
+const ENGINE_EVENT = / aws:\S+ \S+ (?:creat|updat|delet)(?:ing|ed) /g;
+const INTERRUPTED = /pending operations/;
+
+/** A user of one stack, who edits its program and does what `pulumi up` says. */
+class User {
+  log = [];
+  /** Edits that had to wait for another update. */
+  later = [];
+  /** Every launch that was asked for since the host last converged. */
+  launches = new Set();
+
+  constructor(world, agent) {
+    this.world = world;
+    this.ledger = createLedger(world);
+    this.wakeAgent = agent ? simulatedAgent(world) : async () => {};
+    this.args = {
+      ...(agent ? { agent, waitForBoot: false, bootTimeoutMinutes: 2 } : { agent }),
+      subnetId: world.subnets[0],
+      instanceType: "t3.small",
+      image: "amazon-linux-2023",
+      userData: [script("echo first")],
+      tags: world.tags,
+      volumes: {
+        a: { sizeGiB: 10, type: "gp3", onDelete: "protect" },
+        b: { sizeGiB: 10, type: "gp3", onDelete: "delete" },
+      },
+    };
+    this.previous = structuredClone(this.args);
+  }
+
+  async take({ first, edits = [], insists = false, sparesProtected, ...how }) {
+    Object.assign(this, { insists, sparesProtected });
+    if (first === "refresh") await refresh(this);
+    else if (first) await this.power(first);
+    const before = structuredClone(this.args);
+    for (const [name, which = 0, n = 0] of edits) await EDITS[name](this, which, n);
+    this.previous = before;
+    if (how.fail || how.killAtEvent) await this.troubledUp(how);
+    else await this.converge(how);
+  }
+
+  async power(verb) {
+    for (const { InstanceId } of await this.world.instances()) {
+      await this.world.sandbox.aws("ec2", `${verb}_instances`, { InstanceIds: [InstanceId] });
+    }
+    await this.wakeAgent();
+  }
+
+  putOff() {
+    if (!this.hasPutOff) this.later.push(structuredClone(this.args));
+    this.hasPutOff = true;
+  }
+
+  async up({ preview = false, killAtEvent = Infinity, killDelayMs = 0 } = {}) {
+    const killer = new AbortController();
+    let events = 0;
+    const onOutput = (text) => {
+      if (/aws:ssm:Document \S+ (?:created|updated)/.test(text)) this.wakeAgent().catch(() => {});
+      events += text.match(ENGINE_EVENT)?.length ?? 0;
+      if (events >= killAtEvent) setTimeout(() => killer.abort(), killDelayMs);
+    };
+    this.ledger.attempt(this.args);
+    this.launches.add(launchOf(this.args));
+    const run = await this.world.run("up", this.args, { skipPreview: !preview, onOutput, signal: killer.signal });
+    this.lastOutput = run.output;
+    this.toldToRefresh ||= INTERRUPTED.test(run.output);
+    const { subnetId, instanceType, image, userData, volumes } = this.args;
+    this.log.push(`  up ${JSON.stringify([subnetId, instanceType, image, userData[0].content, volumes])}`);
+    this.log.push(`    exit ${run.code}: ${run.changes.map(describe).join(", ")}`);
+    await this.wakeAgent();
+    await this.ledger.check();
+    // As the manual says. Without it, the next run says the same after a long wait.
+    if (/ModifyVolume/.test(run.output)) await refresh(this);
+    return run;
+  }
+
+  /** Leaves the stack as the run left it, for the next step to find. */
+  async troubledUp({ fail = [], afterEffect, ...how }) {
+    const { sandbox, stack } = this.world;
+    const faults = await Promise.all(
+      fail.map((action) => sandbox.faults.fail({ action, afterEffect, stack: stack.name })),
+    );
+    await this.up(how);
+    const hits = await Promise.all(faults.map((fault) => fault.clear()));
+    if (hits.some(Boolean)) this.log.push(`    failed: ${fail.filter((_, index) => hits[index])}`);
+  }
+
+  /** Runs a plain `up`, and does what it says, until the host is as the program says. */
+  async converge({ preview } = {}) {
+    for (let round = 0; round < MAX_ROUNDS; round++) {
+      const run = await this.up({ preview: preview && round === 0 });
+      this.hasPutOff = false;
+      const followed = run.code === 0 ? [] : await followAdvice(this, run);
+      this.log.push(...followed.map((sentence) => `    followed: ${sentence}`));
+      if (followed.length > 0) continue;
+      try {
+        assert.equal(run.code, 0, "up failed, and did not say what to do");
+        await this.assertConverged();
+        if (this.later.length === 0) return await this.assertSettled();
+        this.args = this.later.pop();
+      } catch (error) {
+        if (!this.toldToRefresh) throw error;
+        this.log.push("    followed: the engine's own advice to refresh after an interrupted run");
+        await refresh(this);
+      }
+    }
+    assert.fail(`doing what up said did not end in ${MAX_ROUNDS} rounds`);
+  }
+
+  async assertConverged() {
+    const outputs = await this.world.stack.outputs();
+    await assertDeployed(this.world, this.args, outputs);
+    this.ledger.converged(this.args, outputs.volumeIds);
+    if (this.instanceId && this.launches.size === 1) {
+      assert.equal(outputs.instanceId, this.instanceId, "the host was replaced, and no edit asked for that");
+    }
+    this.instanceId = outputs.instanceId;
+    this.launches = new Set([launchOf(this.args)]);
+  }
+
+  async assertSettled() {
+    const preview = await this.world.run("preview", this.args, { args: ["--diff"] });
+    this.lastOutput = preview.output;
+    assert.deepEqual(succeeded(preview).changes.map(describe), [], "up succeeded, but a preview shows changes");
+  }
+}
+
+/** Takes the steps on a new stack, and ends with a plain `up`. Returns what happened, which a failure prints. */
+export async function play(sandbox, { title, agent, steps }) {
+  const user = new User(await createWorld(sandbox), agent);
+  const last = steps.at(-1);
+  try {
+    succeeded(await user.up());
+    await user.assertConverged();
+    for (const [index, step] of [...steps, ...(last.fail || last.killAtEvent ? [{}] : [])].entries()) {
+      user.log.push(`step ${index + 1}: ${JSON.stringify(step)}`);
+      await user.take(step);
+    }
+    return user.log;
+  } catch (error) {
+    error.message = [error.message, title, ...user.log, "The last run printed:", user.lastOutput].join("\n");
+    throw error;
+  }
+}
