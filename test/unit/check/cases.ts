@@ -176,6 +176,7 @@ export const CASES: Record<string, Case[]> = {
   ],
   "cloud-config": [
     ["every tab at once", config("runcmd:", "\t- a", "\t- b", "timezone:\tUTC"), "E yaml-tab 3", "E yaml-tab 4", "E yaml-tab 5"],
+    ["a set as the top level", config("!!set", "packages:"), "E not-a-map 3"],
     ["a shell test", runcmd("[ -f a ] && echo b"), "E unquoted-command 3"],
     ["a shell test alone", runcmd("[ -f a ]"), "E command-list 3"],
     ["a redirection in list form", runcmd('[echo, a, ">", b]'), "W command-list 3"],

@@ -39,7 +39,7 @@ export function checkCloudConfig(part: Part, inflater: Inflater): CloudConfig | 
   const document = loadAndReport(part.source, "cloud-config");
   if (!document) return undefined;
   const { source, root } = document;
-  if (root.kind !== "map") {
+  if (root.kind !== "map" || root.value instanceof Set) {
     reportNotAMap(source, root);
     return undefined;
   }

@@ -41,7 +41,8 @@ export function isYes(node: YamlNode | undefined): boolean {
 /** What a value is, for a message. */
 export function describe({ value }: YamlNode): string {
   if (value === null) return "empty";
-  if (value instanceof Map || value instanceof Set) return "a map";
+  if (value instanceof Map) return "a map";
+  if (value instanceof Set) return "a set";
   if (value instanceof YamlTimestamp) return "a date";
   if (Array.isArray(value)) return "a list";
   return typeof value === "boolean"
