@@ -104,6 +104,10 @@ function checkUser(source: Source, user: MapNode): void {
     if (typeof item.value !== "string")
       fail(item, `This item is ${describe(item)} and not text`, "Put it in quotes, or remove it.");
   }
+  for (const { key } of user.entries) {
+    if (typeof key.value !== "string")
+      fail(key, `This key is ${describe(key)} and not text`, "Correct it, or remove it.");
+  }
   checkPassword(source, setting("plain_text_passwd"));
 }
 
