@@ -98,8 +98,7 @@ export class Fleet {
       const due = attachedTo(instance).filter((volume) => !this.withhold(volume) && !this.heldByOther(volume));
       if (!guest) await this.start(instance, due);
       else if (guest.ready) await unlessOff(this.plugAndResize(guest, due));
-      // EC2 stops an instance that powers itself off.
-      else if (!guest.running) await this.cloud.aws("ec2", "stop_instances", { InstanceIds: [instance.id] });
+      else if (!guest.running) await this.notePowerOff(guest);
     }
   }
 
@@ -119,6 +118,12 @@ export class Fleet {
   private async retire(guest: Guest): Promise<void> {
     await guest.shutDown();
     this.guests.delete(guest.identity.instanceId);
+  }
+
+  /** EC2 stops an instance that powers itself off. */
+  private async notePowerOff(guest: Guest): Promise<void> {
+    await guest.life;
+    await this.cloud.aws("ec2", "stop_instances", { InstanceIds: [guest.identity.instanceId] });
   }
 
   /** As on EC2, volumes come after the boot has begun. Here they also come one by one, the last device first. */

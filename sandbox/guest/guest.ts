@@ -22,13 +22,14 @@ export class Guest {
   /** What is plugged in, by volume id. */
   readonly disks: Map<string, Disk>;
   readonly identity: Identity;
+  /** Resolves when the guest is off for good. Rejects if QEMU failed. */
+  readonly life: Promise<void>;
   readonly startedAt = Date.now();
   boots = 0;
   running = true;
 
   private machine: Machine | undefined;
   private ending = false;
-  private readonly life: Promise<void>;
 
   static async start(options: GuestOptions): Promise<Guest> {
     const guest = new Guest(options, await serveMetadata(options.identity));
@@ -118,8 +119,9 @@ export class Guest {
       this.machine = machine;
       this.boots++;
       if (this.ending) machine.kill();
-      await machine.exited;
+      const errors = await machine.exited;
       this.machine = undefined;
+      if (!machine.monitor.shutdownReason && !this.ending) throw new Error(`QEMU ended by itself. ${errors}`);
       again = machine.monitor.shutdownReason === "guest-reset";
     }
   }

@@ -18,8 +18,8 @@ export interface MachineOptions {
 export interface Machine {
   readonly monitor: Monitor;
   readonly shell: Shell;
-  /** Settles, and never rejects, when QEMU has exited. */
-  readonly exited: Promise<unknown>;
+  /** Gives QEMU's standard error when it has exited, and never rejects. */
+  readonly exited: Promise<string>;
   kill(): void;
 }
 
@@ -30,7 +30,7 @@ const KERNEL_ARGUMENTS = [
   "root=PARTUUID=00000ec2-01 rootwait rw console=ttyS0 quiet net.ifnames=0",
   // As on EC2: one path to each disk, and no limit on how long it may take.
   "nvme_core.multipath=0 nvme_core.io_timeout=4294967295",
-  // QEMU reuses translated code only at the same address, so this halves the boot.
+  // QEMU reuses translated code only at the same address, and these keep addresses the same.
   "nokaslr norandmaps",
   "mitigations=off cryptomgr.notests init_on_alloc=0 audit=0 lsm=capability nowatchdog no_timer_check tsc=reliable",
 ].join(" ");
@@ -51,7 +51,8 @@ export async function launchMachine(options: MachineOptions): Promise<Machine> {
     throw new Error(`QEMU did not start: ${(await qemu).stderr}`);
   });
   // The monitor's last words say why the machine ended, so wait for them too.
-  return { monitor, shell, exited: Promise.all([qemu, monitor.closed]), kill: () => qemu.kill("SIGKILL") };
+  const exited = Promise.all([qemu, monitor.closed]).then(([{ stderr }]) => stderr);
+  return { monitor, shell, exited, kill: () => qemu.kill("SIGKILL") };
 }
 
 function qemuArguments({ image, metadataPort, awsPort }: MachineOptions): string[] {
