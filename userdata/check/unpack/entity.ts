@@ -17,7 +17,9 @@ export class Entity {
     let offset = 0;
     let current: Header | undefined;
     for (let line = headerLine.exec(source.text); line; line = headerLine.exec(source.text)) {
-      const [, name, value = ""] = line;
+      const [, name, written = ""] = line;
+      // JavaScript would trim a byte order mark as white space, and Python does not.
+      const value = written.replaceAll("\ufeff", "?");
       if (name) {
         current = { name, value: value.trimStart(), start: offset };
         this.headers.push(current);
