@@ -23,6 +23,8 @@ export class Entity {
       if (name) {
         current = { name, value: value.trimStart(), start: offset };
         this.headers.push(current);
+      } else if (!/^[ \t]/.test(line[0])) {
+        current = undefined;
       } else if (current) {
         current.value += ` ${value}`;
       }
