@@ -40,7 +40,7 @@ With ${credentials}, it creates in ${region}${AWS_ENDPOINT_URL ? ` at ${AWS_ENDP
   - two t3.micro instances, one after the other, each with a root disk and a public address
   - a gp3 volume of 1 GiB, which grows to 2 GiB
   - an IAM role with its policy and instance profile
-  - an SSM document, an SSM parameter and a CloudWatch log group
+  - an SSM document, a few SSM parameters and a CloudWatch log group
 
 You pay for these while they exist. All are destroyed at the end, also after a failure or Ctrl-C.
 Pulumi's state goes in a temporary folder, so your own stacks and login are not touched.
@@ -57,7 +57,7 @@ async function ask(question: string): Promise<string> {
 }
 
 async function createStack(folder: string, region: string): Promise<StoryStack> {
-  writeProject(folder, STORY_PROGRAM);
+  writeProject(folder, STORY_PROGRAM, undefined, false);
   // The story has no secrets, so the passphrase is empty.
   const env = { PULUMI_BACKEND_URL: `file://${folder}`, PULUMI_CONFIG_PASSPHRASE: "", PULUMI_STACK: undefined };
   const run: StoryStack["run"] = async (args, { onOutput } = {}) => {

@@ -66,6 +66,7 @@ export async function hostStack({ sandbox, fleet }: GuestSandbox, initial = {}) 
       };
       const update = await stack.up({ ...options(edit), onOutput });
       fleet.broken.throwIfAborted();
+      // For reading what users would see.
       if (process.env.EC2_HOST_SHOW_UP) console.log(update.output);
       return update;
     },
