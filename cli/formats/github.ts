@@ -1,3 +1,4 @@
+import { sep } from "node:path";
 import { printable } from "../terminal";
 import type { Diagnostic, Format } from "./format";
 
@@ -7,7 +8,7 @@ export function githubFormat(): Format {
 }
 
 function annotation({ file, line, column, severity, code, message, urn }: Diagnostic): string {
-  const properties = `file=${escapeProperty(file)},line=${line},col=${column},title=${escapeProperty(code)}`;
+  const properties = `file=${escapeProperty(file.replaceAll(sep, "/"))},line=${line},col=${column},title=${escapeProperty(code)}`;
   return `::${severity} ${properties}::${escapeMessage(urn ? `${urn}: ${message}` : message)}\n`;
 }
 
