@@ -54,7 +54,7 @@ describeWithGuests("a boot that cloud-init calls good", (lab) => {
 
   it("fails if a script reboots mid-way, naming that script", async () => {
     const userData = [script("echo first"), { file: fixture("upgrade.sh") }, script("echo never")];
-    await host.fails({ userData }, /upgrade\.sh/, /reboot/);
+    await host.fails({ userData }, /upgrade\.sh/, /reboot/, /new kernel installed/);
   });
 
   it("fails if the outputs are too large, and does not cut them", async () => {

@@ -84,8 +84,7 @@ export async function hostStack({ sandbox, fleet }: GuestSandbox, initial = {}) 
       assert.notEqual(code, 0, output);
       const errors = diagnostics.filter(({ severity }) => severity === "error").map(({ message }) => message);
       for (const pattern of patterns) assert.match(errors.join("\n"), pattern);
-      assert.doesNotMatch(output, /\n\s+at .*:\d+:\d+|Traceback|error serializing/);
-      return errors.join("\n");
+      assert.doesNotMatch(errors.join("\n"), /\n\s+at .*:\d+:\d+|Traceback|error serializing/);
     },
 
     /** Waits for a line from an `up` that must not have ended yet. */

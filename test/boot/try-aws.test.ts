@@ -39,7 +39,7 @@ describe("npm run try:aws, aimed at the sandbox", function () {
       vpcs: (await aws("ec2", "describe_vpcs")).Vpcs,
       roles: (await aws("iam", "list_roles")).Roles,
       documents: (await aws("ssm", "list_documents")).DocumentIdentifiers,
-      parameters: (await aws("ssm", "describe_parameters")).Parameters,
+      parameters: (await aws("ssm", "describe_parameters")).Parameters.filter(({ Name }) => !Name.startsWith("/aws/")),
       logGroups: (await aws("logs", "describe_log_groups")).logGroups,
     };
     return Object.fromEntries(Object.entries(lists).map(([kind, list]) => [kind, list.length]));
