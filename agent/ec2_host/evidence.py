@@ -14,7 +14,8 @@ LINE_CHARACTERS = 400
 
 PART_MARK = re.compile(r"(.*)ec2-host: part (\S+) (started|exited with code \d+)$")
 FAILED_STEP = re.compile(r"\[WARNING\]: (?:Running module (\S+) .*failed|Boothooks script \S*/(\S+) execution error)")
-NEW_STAGE = re.compile(r"Cloud-init v\. \S+ (running|finished)|ec2-host: ")
+# When a reboot stops it, cloud-init 25.1 prints its own stack, which starts with "Filename".
+NEW_STAGE = re.compile(r"(Cloud-init v\. \S+ (?:running|finished)|  Filename: /\S+\.py$)|ec2-host: ")
 
 
 class Scripts(NamedTuple):
