@@ -97,10 +97,8 @@ describe("volumes through the engine", () => {
       });
       const { VolumeType, Iops, Throughput } = await host.volume("m");
       assert.deepEqual([VolumeType, Iops, Throughput], ["gp3", 3000, 200]);
-      await sandbox.aws("kms", "update_alias", {
-        AliasName: alias,
-        TargetKeyId: (await newKey(sandbox)).split("/")[1],
-      });
+      await sandbox.aws("kms", "delete_alias", { AliasName: alias });
+      await sandbox.aws("kms", "create_alias", { AliasName: alias, TargetKeyId: await newKey(sandbox) });
       await host.refreshesClean();
     },
   );
