@@ -1,13 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import * as pulumi from "@pulumi/pulumi";
-import {
-  buildUserData,
-  describeProblem,
-  isError,
-  MAX_USER_DATA_BYTES,
-  type PartInput,
-  readFromDisk,
-} from "../userdata/build";
+import { buildUserData, describeProblem, isError, type PartInput, readFromDisk } from "../userdata/build";
+import { EC2_SIZE_LIMIT } from "../userdata/check/limits";
 import { loaderText } from "./agent";
 import type { Ec2HostArgs } from "./args";
 import { isUnknown, known, knownValues, type Maybe, UNKNOWN } from "./arguments/unknown";
@@ -62,7 +56,7 @@ function readVerbatim({ file, verbatim, base64, ...rest }: PartValues, index: nu
   if (isUnknown(file)) return { userData: UNKNOWN, problems: [], warnings: [] };
   try {
     const bytes = Buffer.from(readFromDisk(file));
-    if (bytes.length > MAX_USER_DATA_BYTES) return refuse(`EC2 takes ${MAX_USER_DATA_BYTES} bytes. Remove verbatim.`);
+    if (bytes.length > EC2_SIZE_LIMIT) return refuse(`EC2 takes ${EC2_SIZE_LIMIT} bytes. Remove verbatim.`);
     return { userData: { bytes, base64: base64 || !isUtf8(bytes), labels: {} }, problems: [], warnings: [] };
   } catch (cause) {
     return refuse((cause as Error).message);

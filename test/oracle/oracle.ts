@@ -1,6 +1,6 @@
-import { homedir } from "node:os";
 import { join } from "node:path";
 import execa from "execa";
+import { cacheFolder } from "../../sandbox/cache";
 
 export type CloudInitVersion = "22.4" | "25.1";
 
@@ -32,8 +32,7 @@ export interface CloudInitReport {
 
 export type PyYamlReport = { loads: true; value: unknown } | { loads: false; error: string };
 
-const cache = process.env.EC2_HOST_CACHE ?? join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "ec2-host");
-const folder = join(cache, "oracle");
+const folder = join(cacheFolder(), "oracle");
 
 /** Unpacks cloud-init on first use, which takes a minute or two, and says where it is. */
 export async function unpackedCloudInit(version: CloudInitVersion = "25.1") {

@@ -1,3 +1,4 @@
+import { EC2_SIZE_LIMIT } from "../check/limits";
 import { type ArrangedPart, type Arrangement, arrange } from "./arrange";
 import { typeOf } from "./kind";
 import { writeMultipart } from "./mime";
@@ -10,8 +11,6 @@ export type { PartInput } from "./part";
 export { describeProblem, isError, type Problem } from "./problem";
 export { type FileReader, readFromDisk } from "./read";
 
-/** What EC2 accepts, counted before base64. */
-export const MAX_USER_DATA_BYTES = 16384;
 const MAX_PARTS = 999;
 
 export interface BuildOptions {
@@ -56,7 +55,7 @@ export async function buildUserData(
   ];
 
   const { bytes, gzipped } = await compressIfNeeded(assemble(arrangement.parts, loader));
-  if (bytes.length > MAX_USER_DATA_BYTES) problems.push(await tooLarge(bytes.length, parts, loader));
+  if (bytes.length > EC2_SIZE_LIMIT) problems.push(await tooLarge(bytes.length, parts, loader));
   if (!complete || problems.some(isError)) return { problems };
   const labels = Object.fromEntries(arrangement.parts.map((part) => [part.filename, part.label]));
   return { userData: { bytes, gzipped, labels }, problems };
@@ -110,7 +109,7 @@ async function compressIfNeeded(text: string): Promise<{ bytes: Uint8Array; gzip
   const bytes = Buffer.from(text);
   // Only cloud-init is known to unpack gzip.
   const compressible = typeOf(text) || /mime-version:/i.test(text);
-  if (bytes.length <= MAX_USER_DATA_BYTES || !compressible) return { bytes, gzipped: false };
+  if (bytes.length <= EC2_SIZE_LIMIT || !compressible) return { bytes, gzipped: false };
   return { bytes: await gzip(text), gzipped: true };
 }
 
@@ -122,7 +121,7 @@ async function tooLarge(total: number, parts: readonly Part[], loader: string | 
       return `${name}: ${Buffer.byteLength(text)} bytes, ${(await gzip(text)).length} after gzip`;
     }),
   );
-  const limit = `This comes to ${total} bytes at its smallest, and EC2 takes ${MAX_USER_DATA_BYTES} (16 KB).`;
+  const limit = `This comes to ${total} bytes at its smallest, and EC2 takes ${EC2_SIZE_LIMIT} (16 KB).`;
   const message = `${limit} Let a script download the large files. ${sizes.join("; ")}.`;
   return { ...error("userData", message), code: "too-large" };
 }
