@@ -1,3 +1,4 @@
+import { nearestSpelling } from "../nearest";
 import { type CloudConfig, checkCloudConfig } from "./config";
 import { checkOwners } from "./config/owners";
 import { isForeign, NODEADM } from "./foreign";
@@ -6,7 +7,6 @@ import { checkInclude, checkJsonPatch } from "./include";
 import { checkNotRendered, renderSample } from "./jinja";
 import { checkForeignTemplate, checkLeftovers } from "./leftovers";
 import { checkMerging } from "./merge";
-import { nearest } from "./nearest";
 import { checkNonAscii } from "./non-ascii";
 import * as types from "./part";
 import { checkBoothook, checkScript } from "./script";
@@ -66,7 +66,7 @@ function resolve(written: types.Part, mayHaveOwnHandler: boolean): types.Part[] 
 }
 
 function reportUnhandledType({ type, source, typeSpot }: types.Part, mayHaveOwnHandler: boolean): void {
-  const meant = types.typeFromHeader(source.text) ?? nearest(type, HANDLED)?.name;
+  const meant = types.typeFromHeader(source.text) ?? nearestSpelling(type, HANDLED)?.name;
   const problem = `cloud-init has no handler ${mayHaveOwnHandler ? "of its own " : ""}for this type, so it ignores the part.`;
   const fix = meant ? `Use the type ${meant}.` : "Use a type such as text/x-shellscript or text/cloud-config.";
   typeSpot?.[mayHaveOwnHandler ? "warning" : "error"]("mime-content-type", problem, fix);

@@ -1,5 +1,5 @@
+import { nearestSpelling } from "../nearest";
 import { CONFIG_KEY, isForeign } from "./foreign";
-import { nearest } from "./nearest";
 import { CLOUD_CONFIG, firstMark, HEADERS, typeFromHeader } from "./part";
 import type { Source } from "./source";
 
@@ -58,7 +58,8 @@ function respell(line: string): { header: string; length: number } | undefined {
   if (shebang) return { header: "#!", length: shebang[0].length };
   if (/^#[ \t]+include(?:-once)?[ \t]+https?:/.test(line)) return { header: "#", length: line.indexOf("i") };
   if (/^[\w-]+:/.test(line)) return undefined;
-  const name = nearest(line, [...HEADERS.keys(), ...OTHER_NAMES.keys()])?.name;
+  // --fix writes this header, so a comment such as "#cloud" must not be completed to one.
+  const name = nearestSpelling(line, [...HEADERS.keys(), ...OTHER_NAMES.keys()])?.name;
   return name && name !== "#!" ? { header: OTHER_NAMES.get(name) ?? name, length: line.length } : undefined;
 }
 

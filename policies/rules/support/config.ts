@@ -1,4 +1,4 @@
-import { closest } from "fastest-levenshtein";
+import { nearest } from "../../../userdata/nearest";
 import { type Exemption, Exemptions } from "./exemptions";
 import { isRecord } from "./field";
 import type { Level, Rule } from "./rule";
@@ -92,7 +92,9 @@ function readObject(json: unknown, place: string, keys: string[], errors: string
     return {};
   }
   for (const key of Object.keys(json).filter((key) => !keys.includes(key))) {
-    errors.push(`${place} has the unknown key ${JSON.stringify(key)}. The closest is "${closest(key, keys)}".`);
+    const meant = nearest(key, keys)?.name;
+    const hint = meant ? `The closest is "${meant}".` : `The choices are ${keys.join(", ")}.`;
+    errors.push(`${place} has the unknown key ${JSON.stringify(key)}. ${hint}`);
   }
   return json;
 }

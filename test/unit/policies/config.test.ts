@@ -27,7 +27,7 @@ describe("the config", () => {
     [{ "valid-userdata": "advisory" }, /"valid-userdata".*closest is "valid-user-data"/],
     [{ [RULE]: "warn" }, /require-imdsv2 is not a level/],
     [{ [RULE]: { exempts: [] } }, /"exempts".*closest is "exempt"/],
-    [{ all: { exempt: [] } }, /all has the unknown key "exempt"/],
+    [{ all: { exempt: [] } }, /all has the unknown key "exempt".*choices are enforcementLevel/],
     [{ [RULE]: { exempt: "web" } }, /exempt is not a list/],
     [{ [RULE]: { exempt: ["web"] } }, /exempt\[0\] is not an object/],
     [exempt({}), /exempt\[0\] has no "resource"/],

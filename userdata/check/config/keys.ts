@@ -1,5 +1,5 @@
+import { nearest } from "../../nearest";
 import type { MapNode, YamlNode } from "../../yaml";
-import { nearest } from "../nearest";
 import type { Source } from "../source";
 import { isSet } from "./nodes";
 import type { Shape } from "./shape";

@@ -1,4 +1,4 @@
-import { nearest } from "../nearest";
+import { nearest } from "../../nearest";
 import type { Source } from "../source";
 import { words } from "./expressions";
 import type { Token } from "./tokens";
