@@ -1,3 +1,4 @@
+import { CLOUD_CONFIG, PLAIN_TEXT } from "../part-types";
 import type { YamlMap } from "../yaml";
 import { renderedTypeOf, typeOf } from "./kind";
 import { mergeConfigs, withoutOverridden } from "./merge";
@@ -74,8 +75,8 @@ export function arrange(parts: readonly Part[]): Arrangement {
   const firstConfigAt = parts.findIndex((part) => part.config || hidesConfig(part));
 
   const arranged = parts.flatMap((part, index): ArrangedPart[] => {
-    const type = typeOf(part.text) ?? "text/plain";
-    const merges = index > firstConfigAt && renderedTypeOf(part.text) === "text/cloud-config";
+    const type = typeOf(part.text) ?? PLAIN_TEXT;
+    const merges = index > firstConfigAt && renderedTypeOf(part.text) === CLOUD_CONFIG;
     if (!part.config) {
       const filename = filenameOf(part, index, runcmdAt >= 0 && index > runcmdAt);
       return [{ type, filename, text: part.text, merges, label: labelOf(part) }];

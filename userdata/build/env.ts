@@ -1,4 +1,5 @@
 import { quote } from "shlex";
+import { JINJA } from "../part-types";
 import { typeOf } from "./kind";
 
 export const ENV_NAME = /^[A-Za-z_]\w*$/;
@@ -19,7 +20,7 @@ function splitScript(text: string): { headers: string; script: string } | undefi
 export function envRefusal(text: string): string | undefined {
   const script = splitScript(text)?.script;
   if (!script) return "Only a script that starts with #! takes env. Use vars here.";
-  if (typeOf(text) === "text/jinja2" && !SHELL.test(script)) {
+  if (typeOf(text) === JINJA && !SHELL.test(script)) {
     return "A Jinja template takes env only if it is a shell script. Use vars here.";
   }
   return undefined;
@@ -33,7 +34,7 @@ export function withEnv(text: string, env: Readonly<Record<string, string>>): st
   const { headers, script } = parts;
   const lines = names.map((name) => `export ${name}=${quote(env[name] as string)}\n`).join("");
   // Jinja must not read braces in a value as its own.
-  const exports = typeOf(text) === "text/jinja2" ? lines.replaceAll("{", '{{ "{" }}') : lines;
+  const exports = typeOf(text) === JINJA ? lines.replaceAll("{", '{{ "{" }}') : lines;
   if (SHELL.test(script)) {
     const [shebang = ""] = script.split("\n", 1);
     return `${headers}${shebang}\n${exports}${script.slice(shebang.length + 1)}`;

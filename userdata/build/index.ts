@@ -1,4 +1,5 @@
 import { EC2_SIZE_LIMIT } from "../check/limits";
+import { BOOTHOOK } from "../part-types";
 import { type ArrangedPart, type Arrangement, arrange } from "./arrange";
 import { typeOf } from "./kind";
 import { writeMultipart } from "./mime";
@@ -89,7 +90,7 @@ async function checkMerged(parts: readonly Part[], { config }: Arrangement): Pro
 
 function assemble(parts: readonly ArrangedPart[], loader: string | undefined): string {
   if (loader !== undefined) {
-    return writeMultipart([{ type: "text/cloud-boothook", filename: "ec2-host", text: loader }, ...parts]);
+    return writeMultipart([{ type: BOOTHOOK, filename: "ec2-host", text: loader }, ...parts]);
   }
   const [first, second] = parts;
   if (!first) return "";

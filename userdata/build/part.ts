@@ -1,4 +1,5 @@
 import { checkUserData, type Finding } from "../check";
+import { CLOUD_CONFIG } from "../part-types";
 import { loadYaml, type YamlMap } from "../yaml";
 import { ENV_NAME, envRefusal, withEnv } from "./env";
 import { typeOf } from "./kind";
@@ -152,7 +153,7 @@ async function checkSource(source: Source, argument: string): Promise<Problem[]>
 }
 
 function configIn(text: string): YamlMap | undefined {
-  if (typeOf(text) !== "text/cloud-config") return undefined;
+  if (typeOf(text) !== CLOUD_CONFIG) return undefined;
   const loaded = loadYaml(text);
   if (!loaded.ok) return undefined;
   if (loaded.value === null) return new Map();

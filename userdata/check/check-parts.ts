@@ -1,14 +1,15 @@
 import { nearestSpelling } from "../nearest";
+import * as types from "../part-types";
 import { type CloudConfig, checkCloudConfig } from "./config";
 import { checkOwners } from "./config/owners";
-import { isForeign, NODEADM } from "./foreign";
+import { isForeign } from "./foreign";
 import { explainMissingHeader } from "./header";
 import { checkInclude, checkJsonPatch } from "./include";
 import { checkNotRendered, renderSample } from "./jinja";
 import { checkForeignTemplate, checkLeftovers } from "./leftovers";
 import { checkMerging } from "./merge";
 import { checkNonAscii } from "./non-ascii";
-import * as types from "./part";
+import type { Part } from "./part";
 import { checkBoothook, checkScript } from "./script";
 import { checkScriptNames } from "./script-names";
 import { checkShell, type ShellScript } from "./shell";
@@ -40,9 +41,9 @@ export async function checkParts({ all, inflater }: PartList): Promise<void> {
 }
 
 /** The part as the handler for its type gets it: rendered if it is a template, and mended if its header is wrong. */
-function resolve(written: types.Part, mayHaveOwnHandler: boolean): types.Part[] {
+function resolve(written: Part, mayHaveOwnHandler: boolean): Part[] {
   const { source, type } = written;
-  if (type === NODEADM) return [];
+  if (type === types.NODEADM) return [];
   if (!source.text.trim()) return type === types.CLOUD_CONFIG || types.SCRIPT_TYPES.includes(type) ? [written] : [];
   if (!types.typeFromHeader(source.text) && type !== types.CLOUD_CONFIG && isForeign(source.text)) {
     checkForeignTemplate(source);
@@ -65,7 +66,7 @@ function resolve(written: types.Part, mayHaveOwnHandler: boolean): types.Part[] 
   return checkNotRendered(part) ? [] : [part];
 }
 
-function reportUnhandledType({ type, source, typeSpot }: types.Part, mayHaveOwnHandler: boolean): void {
+function reportUnhandledType({ type, source, typeSpot }: Part, mayHaveOwnHandler: boolean): void {
   const meant = types.typeFromHeader(source.text) ?? nearestSpelling(type, HANDLED)?.name;
   const problem = `cloud-init has no handler ${mayHaveOwnHandler ? "of its own " : ""}for this type, so it ignores the part.`;
   const fix = meant ? `Use the type ${meant}.` : "Use a type such as text/x-shellscript or text/cloud-config.";

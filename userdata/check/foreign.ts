@@ -14,7 +14,6 @@ const SIGNS = [
 const EARLY_HEADER = /^(?:.*\r?\n){0,4}[ \t]*(?:#[! ]*\/(?:usr\/)?bin\/|#+ *cloud-config)/i;
 
 export const CONFIG_KEY = /^(?:runcmd|bootcmd|packages|write_files|users|package_update):/m;
-export const NODEADM = "application/node.eks.aws";
 
 /** A script or cloud-config that merely writes another agent's file is not foreign. */
 export function isForeign(written: string): boolean {

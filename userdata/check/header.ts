@@ -1,6 +1,6 @@
 import { nearestSpelling } from "../nearest";
+import { CLOUD_CONFIG, firstMark, HEADERS, typeFromHeader } from "../part-types";
 import { CONFIG_KEY, isForeign } from "./foreign";
-import { CLOUD_CONFIG, firstMark, HEADERS, typeFromHeader } from "./part";
 import type { Source } from "./source";
 
 const IGNORED = "so cloud-init ignores all of this text.";

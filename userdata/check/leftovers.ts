@@ -1,4 +1,4 @@
-import { firstMark } from "./part";
+import { firstMark } from "../part-types";
 import type { Source } from "./source";
 
 /** What Pulumi, the CDK, JavaScript and Python print for an object that was put in a string. */

@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
+import { CLOUD_CONFIG } from "../part-types";
 import { loadYaml } from "../yaml";
 import { isInComment } from "./leftovers";
-import { CLOUD_CONFIG, type Part } from "./part";
+import type { Part } from "./part";
 
 const FIX =
   "Encode the part in base64, or use only ASCII. Text that merely contains MIME-Version: is read as MIME too.";

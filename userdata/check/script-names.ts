@@ -1,6 +1,7 @@
+import { BOOTHOOK, SCRIPT, SCRIPT_TYPES } from "../part-types";
 import type { CloudConfig } from "./config";
 import { field } from "./config/nodes";
-import { BOOTHOOK, type Part, SCRIPT, SCRIPT_TYPES } from "./part";
+import type { Part } from "./part";
 
 const RENAME = "Give each script its own filename, made of ASCII letters, digits and _-.()";
 

@@ -1,6 +1,6 @@
+import { firstMark } from "../part-types";
 import { withoutByteOrderMark } from "./header";
 import { PLACEHOLDER } from "./leftovers";
-import { firstMark } from "./part";
 import { dialectOf, type ShellScript } from "./shell";
 import type { Source } from "./source";
 

@@ -1,6 +1,6 @@
 // The builder shares its table of headers with the checker. A change to it can change user data, and so replace hosts.
 import assert from "node:assert/strict";
-import { HEADERS } from "../../../userdata/check/part";
+import { HEADERS } from "../../../userdata/part-types";
 import { build, textOf } from "../../support/build";
 
 const FIRST = "#cloud-config\npackages: [a]\n";

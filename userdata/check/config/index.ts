@@ -1,6 +1,7 @@
+import { firstMark } from "../../part-types";
 import type { MapNode, YamlNode } from "../../yaml";
 import { PLACEHOLDER, RENDER_IT } from "../leftovers";
-import { firstMark, type Part } from "../part";
+import type { Part } from "../part";
 import type { ShellScript } from "../shell";
 import type { Source } from "../source";
 import type { Inflater } from "../unpack/encodings";

@@ -1,6 +1,7 @@
+import { BOOTHOOK } from "../../part-types";
 import type { YamlNode } from "../../yaml";
 import { PLACEHOLDER, RENDER_IT } from "../leftovers";
-import { BOOTHOOK, type Part } from "../part";
+import type { Part } from "../part";
 import type { CloudConfig } from ".";
 import { field, isYes, itemsOf, stringOf } from "./nodes";
 

@@ -1,6 +1,7 @@
+import { BOOTHOOK, CLOUD_CONFIG, firstMark, SCRIPT, typeFromHeader } from "../../part-types";
 import type { FindingCode, Severity } from "../findings";
 import { isInComment } from "../leftovers";
-import { BOOTHOOK, CLOUD_CONFIG, firstMark, type Part, SCRIPT, typeFromHeader } from "../part";
+import type { Part } from "../part";
 import { withUnixLineEnds } from "../script";
 import type { Source } from "../source";
 import { checkTags } from "./tags";

@@ -1,7 +1,8 @@
+import { ARCHIVE, CLOUD_CONFIG, INCLUDE, INCLUDE_ONCE, PLAIN_TEXT, typeFromHeader } from "../../part-types";
 import type { MapNode, YamlNode } from "../../yaml";
 import { loadAndReport } from "../config/load";
 import { field, sourceOf, stringOf } from "../config/nodes";
-import { ARCHIVE, CLOUD_CONFIG, INCLUDE, INCLUDE_ONCE, type Part, PLAIN_TEXT, typeFromHeader } from "../part";
+import type { Part } from "../part";
 import type { Source } from "../source";
 import { mediaType } from "./entity";
 

@@ -1,4 +1,5 @@
 // The structure of a MIME message as Python's email package sees it, which is more lenient than the RFC.
+import { PLAIN_TEXT } from "../../part-types";
 import type { Source } from "../source";
 
 export interface Header {
@@ -60,7 +61,7 @@ const byteToChar = (_: string, hex: string) => String.fromCharCode(Number.parseI
 /** The type that a Content-Type header gives. A malformed one gives plain text. */
 export function mediaType(header: string): string {
   const type = (header.split(";", 1)[0] ?? "").trim().toLowerCase();
-  return type.split("/").length === 2 ? type : "text/plain";
+  return type.split("/").length === 2 ? type : PLAIN_TEXT;
 }
 
 export interface Sections {

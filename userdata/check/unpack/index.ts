@@ -1,9 +1,9 @@
 import { isUtf8 } from "node:buffer";
+import { NOT_MULTIPART, typeFromHeader } from "../../part-types";
 import type { Finding } from "../findings";
 import { isForeign } from "../foreign";
 import { isRecognisable } from "../header";
 import { LimitExceeded, UNPACKED_SIZE_LIMIT } from "../limits";
-import { NOT_MULTIPART, typeFromHeader } from "../part";
 import { Source } from "../source";
 import { asBase64, checkUtf8, isGzip, utf16Text } from "./encodings";
 import { MULTIPART_HEADER, unpackMime } from "./mime";

@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
+import { firstMark } from "../../part-types";
 import { decodeBase64 } from "../../yaml";
 import { isRecognisable } from "../header";
-import { firstMark } from "../part";
 import type { Source } from "../source";
 import { asBase64, checkUtf8, decodeQuotedPrintable, isGzip } from "./encodings";
 import type { Entity } from "./entity";

@@ -1,7 +1,8 @@
+import { firstMark, NOT_MULTIPART, PLAIN_TEXT, SCRIPT, typeFromHeader } from "../../part-types";
 import { CONFIG_KEY, isForeign } from "../foreign";
 import { withoutByteOrderMark } from "../header";
 import { LimitExceeded, MIME_DEPTH_LIMIT } from "../limits";
-import { firstMark, PLAIN_TEXT, SCRIPT, type Setting, typeFromHeader } from "../part";
+import type { Setting } from "../part";
 import type { Source, Spot } from "../source";
 import { Entity, type Header, splitAtDelimiters } from "./entity";
 import { decodeBody } from "./mime-body";
@@ -109,7 +110,7 @@ function addLeaf(entity: Entity, parts: PartList, outerMergeType?: Spot): void {
     header && value ? { value, spot: entity.source.at(header.start) } : undefined;
 
   const declared = wasCompressed ? PLAIN_TEXT : entity.type;
-  const isRetyped = declared === PLAIN_TEXT || declared === SCRIPT || declared === "text/x-not-multipart";
+  const isRetyped = declared === PLAIN_TEXT || declared === SCRIPT || declared === NOT_MULTIPART;
   const type = (isRetyped && typeFromHeader(source.text)) || declared;
   if (isRetyped && !typeFromHeader(source.text) && reportHiddenHeaders(entity, source)) {
     parts.addLost(source);

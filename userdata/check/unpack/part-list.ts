@@ -1,5 +1,6 @@
+import { ARCHIVE, INCLUDE, INCLUDE_ONCE, PLAIN_TEXT } from "../../part-types";
 import { LimitExceeded, PART_LIMIT } from "../limits";
-import { ARCHIVE, INCLUDE, INCLUDE_ONCE, type Part, PLAIN_TEXT } from "../part";
+import type { Part } from "../part";
 import type { Source } from "../source";
 import { readArchive } from "./archive";
 import { Inflater } from "./encodings";
