@@ -2,7 +2,7 @@ import path from "node:path";
 import { isatty } from "node:tty";
 import { buildUserData, type Problem } from "../userdata/build";
 import { MAX_PART_BYTES } from "../userdata/build/read";
-import { usedVars } from "../userdata/build/source";
+import { usedVars } from "../userdata/build/traced-text";
 import { EXIT, Failures } from "./errors";
 import { displayName, MIB, readUpTo } from "./read";
 import { print, printable } from "./terminal";

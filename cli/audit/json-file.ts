@@ -1,4 +1,4 @@
-import { type Place, sourceOf } from "../../userdata/build/source";
+import { Lines, type Position } from "../../userdata/positions";
 import { displayName, MIB, readUpTo } from "../read";
 
 const MAX_BYTES = 256 * MIB;
@@ -30,17 +30,17 @@ function whyNotJson(text: string, message: string): string {
     : Number(/ at position (\d+)[^"]*$/.exec(message)?.[1]);
   if (offset >= text.length) return "the JSON is cut short. Write the file again.";
   if (Number.isNaN(offset)) return "this is not valid JSON. Remove any other text, comments and trailing commas.";
-  const { line, column } = sourceOf(text).placeOf(offset);
+  const { line, column } = new Lines(text).positionOf(offset);
   return `this is not valid JSON at line ${line}, column ${column}. JSON allows no comments and no trailing commas.`;
 }
 
 /** Gives a search for where `"key": "value"` first stands in JSON text, from an offset on. */
-export function placeFinder(text: string, key: string): (value: string, from?: number) => Place {
+export function placeFinder(text: string, key: string): (value: string, from?: number) => Position {
   const offsets = new Map<string, number[]>();
   for (const match of text.matchAll(new RegExp(String.raw`"${key}"\s*:\s*("[^"\\]*(?:\\.[^"\\]*)*")`, "g"))) {
     const value: string = JSON.parse(match[1] as string);
     if (!offsets.get(value)?.push(match.index)) offsets.set(value, [match.index]);
   }
-  const source = sourceOf(text);
-  return (value, from = 0) => source.placeOf(offsets.get(value)?.find((offset) => offset >= from) ?? 0);
+  const lines = new Lines(text);
+  return (value, from = 0) => lines.positionOf(offsets.get(value)?.find((offset) => offset >= from) ?? 0);
 }

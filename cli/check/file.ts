@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { statSync } from "node:fs";
-import { fillVars, locator, sourceOf, usedVars } from "../../userdata/build/source";
+import { fillVars, locator, trace, usedVars } from "../../userdata/build/traced-text";
 import { checkUserData, type Finding, fixUserData } from "../../userdata/check";
 import type { Diagnostic } from "../formats/format";
 import { displayName, MIB, readUpTo } from "../read";
@@ -59,7 +59,7 @@ async function fixFile(file: string, original: Buffer, { ignore }: FileOptions):
 }
 
 async function checkTemplate(text: string, vars: Vars): Promise<Finding[]> {
-  const filled = fillVars(sourceOf(text), vars);
+  const filled = fillVars(trace(text), vars);
   const locate = locator(filled);
   const findings = await checkUserData(filled.text);
   return findings.map((finding) => (finding.line ? { ...finding, ...locate(finding.line, finding.column) } : finding));

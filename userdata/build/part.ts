@@ -5,7 +5,7 @@ import { ENV_NAME, envRefusal, withEnv } from "./env";
 import { typeOf } from "./kind";
 import { error, isError, type Problem } from "./problem";
 import { decodeText, type FileReader, MAX_PART_BYTES, tooLargeToRead } from "./read";
-import { dedent, fillVars, join, locator, normalise, type Source, sourceOf, usedVars } from "./source";
+import { dedent, fillVars, join, locator, normalise, type TracedText, trace, usedVars } from "./traced-text";
 import { toYaml, writeConfig } from "./write-yaml";
 
 /** `undefined` stands for a value that is not known yet. */
@@ -99,17 +99,17 @@ function readSource(
   files: readonly string[],
   argument: string,
   read: FileReader,
-): { source?: Source; problems: Problem[] } {
+): { source?: TracedText; problems: Problem[] } {
   if (content !== undefined) {
     const bytes = Buffer.byteLength(content);
     if (bytes > MAX_PART_BYTES) return { problems: [error(argument, tooLargeToRead(bytes))] };
-    return { source: dedent(normalise(sourceOf(content))), problems: [] };
+    return { source: dedent(normalise(trace(content))), problems: [] };
   }
   if (files.length === 0) return { problems: [error(`${argument}.files`, "This list is empty. Name a file.")] };
   const problems: Problem[] = [];
   const sources = files.flatMap((file) => {
     try {
-      return [normalise(sourceOf(decodeText(read(file)), file))];
+      return [normalise(trace(decodeText(read(file)), file))];
     } catch (cause) {
       problems.push(error(argument, (cause as Error).message, file));
       return [];
@@ -137,7 +137,7 @@ function envProblems(text: string, env: Values | undefined, argument: string): P
 }
 
 /** Of a part with pending values, reports only what no value could put right. */
-async function checkSource(source: Source, argument: string): Promise<Problem[]> {
+async function checkSource(source: TracedText, argument: string): Promise<Problem[]> {
   const pending = source.text.includes(PENDING);
   if (pending && new RegExp(`^[ \\t]*${PENDING}`, "m").test(source.text)) return [];
   const findings = await checkPart(source.text);

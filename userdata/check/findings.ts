@@ -1,3 +1,5 @@
+import type { Edit } from "../positions";
+
 export type Severity = "error" | "warning";
 
 /** "schema" findings are always warnings: the config departs from cloud-init's schema, which cloud-init only logs. */
@@ -67,13 +69,6 @@ export const FINDINGS = {
 } as const satisfies Record<string, { kind: FindingKind; title: string }>;
 
 export type FindingCode = keyof typeof FINDINGS;
-
-/** Replaces `start` up to `end`, counted in UTF-16 units of the text given (a byte order mark counts as one). */
-export interface Edit {
-  start: number;
-  end: number;
-  text: string;
-}
 
 export interface Finding {
   code: FindingCode;

@@ -1,10 +1,11 @@
+import { applyEdits } from "../positions";
 import { checkParts } from "./check-parts";
 import { FINDINGS, type Finding } from "./findings";
 import { EC2_SIZE_LIMIT, LimitExceeded } from "./limits";
-import { Source } from "./source";
 import { PartList, unpack } from "./unpack";
 
-export { type Edit, FINDINGS, type Finding, type FindingCode, type FindingKind, type Severity } from "./findings";
+export type { Edit } from "../positions";
+export { FINDINGS, type Finding, type FindingCode, type FindingKind, type Severity } from "./findings";
 
 export interface CheckOptions {
   /** Skip EC2's size limit, because the caller compresses or measures the whole. @default false */
@@ -64,7 +65,7 @@ export async function fixUserData(data: Uint8Array, options: FixOptions = {}): P
       return true;
     });
     if (edits.length === 0) break;
-    current = Buffer.from(Source.root(toBuffer(current).toString(), [], true).edited(edits).text);
+    current = Buffer.from(applyEdits(toBuffer(current).toString(), edits).text);
   }
   return current;
 }

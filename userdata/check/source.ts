@@ -1,12 +1,12 @@
-import type { Edit, Finding, FindingCode, Severity } from "./findings";
+import { applyEdits, type Edit, Lines, type Runs, translate } from "../positions";
+import type { Finding, FindingCode, Severity } from "./findings";
 import { FINDING_LIMIT, LimitExceeded } from "./limits";
 
 const SILENCER = /#[ \t]*ec2-host:[ \t]*ignore[ \t]+([\w-]+(?:,[ \t]*[\w-]+)*).*/g;
 
 /** How a text was made from another. */
 export interface Derivation {
-  /** Pairs of an offset in the new text and the offset in the old that it came from, in order. */
-  runs: readonly number[];
+  runs: Runs;
   /** Whether an edit to the new text can be made, as it is, to the old. */
   editable?: boolean;
   /** The number of the part, if the old text held the new one in encoded form. */
@@ -23,7 +23,7 @@ export interface Spot {
 
 /** A text that knows where each of its characters stands in the author's file, and reports findings there. */
 export class Source {
-  private lineStarts?: number[];
+  private readonly lines: Lines;
   private silenced?: Set<string>;
 
   private constructor(
@@ -31,7 +31,9 @@ export class Source {
     private readonly findings: Finding[],
     private readonly editable: boolean,
     private readonly origin?: Derivation & { parent: Source },
-  ) {}
+  ) {
+    this.lines = new Lines(text);
+  }
 
   /** The author's own text. Findings about it, and about all that derives from it, are added to `findings`. */
   static root(text: string, findings: Finding[], editable: boolean): Source {
@@ -53,15 +55,8 @@ export class Source {
 
   /** This text after `edits`, which must be in order and must not overlap. */
   edited(edits: readonly Edit[]): Source {
-    const runs = [0, 0];
-    let text = "";
-    let kept = 0;
-    for (const edit of edits) {
-      text += this.text.slice(kept, edit.start) + edit.text;
-      kept = edit.end;
-      runs.push(text.length, kept);
-    }
-    return this.derive(text + this.text.slice(kept), { runs, editable: true });
+    const { text, runs } = applyEdits(this.text, edits);
+    return this.derive(text, { runs, editable: true });
   }
 
   /** With no offset, the text as a whole. */
@@ -75,11 +70,7 @@ export class Source {
 
   /** The line around `offset`, without its line break. */
   lineAt(offset: number): { start: number; end: number; text: string } {
-    const { line } = this.place(offset);
-    const start = this.lineStarts?.[line - 1] ?? 0;
-    const next = this.lineStarts?.[line];
-    const end = next === undefined ? this.text.length : next - (this.text[next - 2] === "\r" ? 2 : 1);
-    return { start, end, text: this.text.slice(start, end) };
+    return this.lines.around(offset);
   }
 
   private report(finding: Finding, offset: number | undefined, proposed: Edit[] | undefined): void {
@@ -91,7 +82,7 @@ export class Source {
       if (severity) origin.parent.report({ ...finding, severity }, outer, edits && this.translateEdits(edits, origin));
       return;
     }
-    const place = offset === undefined ? undefined : this.place(offset);
+    const place = offset === undefined ? undefined : this.lines.positionOf(offset);
     if (place && this.silences(place.line, finding.code)) return;
     if (origin?.encodedPart) {
       origin.parent.report({ part: { number: origin.encodedPart, ...place }, ...finding }, 0, undefined);
@@ -109,21 +100,10 @@ export class Source {
     return moved.length === edits.length ? moved : undefined;
   }
 
-  private place(offset: number): { line: number; column: number } {
-    if (!this.lineStarts) {
-      this.lineStarts = [0];
-      for (let at = this.text.indexOf("\n"); at >= 0; at = this.text.indexOf("\n", at + 1))
-        this.lineStarts.push(at + 1);
-    }
-    const inside = Math.max(0, Math.min(offset, this.text.length));
-    const index = lastAtOrBefore(this.lineStarts, 1, inside);
-    return { line: index + 1, column: inside - (this.lineStarts[index] ?? 0) + 1 };
-  }
-
   private silences(line: number, code: FindingCode): boolean {
     this.silenced ??= new Set(
       [...this.text.matchAll(SILENCER)].flatMap(({ index, 1: codes = "" }) => {
-        const comment = this.place(index);
+        const comment = this.lines.positionOf(index);
         const isAlone = this.lineAt(index).text.search(/\S/) === comment.column - 1;
         const lines = isAlone ? [comment.line, comment.line + 1] : [comment.line];
         return codes.split(/,\s*/).flatMap((name) => lines.map((number) => `${number} ${name}`));
@@ -131,20 +111,4 @@ export class Source {
     );
     return this.silenced.has(`${line} ${code}`);
   }
-}
-
-function translate(runs: readonly number[], offset: number): number {
-  const index = lastAtOrBefore(runs, 2, offset);
-  return (runs[index + 1] ?? 0) + offset - (runs[index] ?? 0);
-}
-
-/** The index of the last of every `step`th number that is at most `wanted`. They must be in order. */
-function lastAtOrBefore(numbers: readonly number[], step: number, wanted: number): number {
-  let low = 0;
-  for (let high = numbers.length / step; high - low > 1; ) {
-    const middle = (low + high) >> 1;
-    if ((numbers[middle * step] ?? 0) <= wanted) low = middle;
-    else high = middle;
-  }
-  return low * step;
 }

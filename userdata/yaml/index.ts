@@ -1,4 +1,5 @@
 // A loader for the dialect of YAML 1.1 that cloud-init reads: what PyYAML's pure-Python safe loader accepts.
+import { Lines } from "../positions";
 import { construct, type Duplicate } from "./construct";
 import { type FailureReason, Refusal } from "./failure";
 import type { YamlNode } from "./node";
@@ -38,7 +39,6 @@ export function loadYaml(text: string): YamlResult {
     return { ok: true, value: root.value, root, duplicates };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    const lines = text.slice(0, error.offset).split("\n");
-    return { ok: false, failure: { ...error, line: lines.length, column: (lines.at(-1) ?? "").length + 1 } };
+    return { ok: false, failure: { ...error, ...new Lines(text).positionOf(error.offset) } };
   }
 }

@@ -2,6 +2,7 @@ import { gunzipSync } from "node:zlib";
 import type { SecretLintRuleContext, SecretLintRuleCreator, SecretLintSourceCode } from "@secretlint/types" with {
   "resolution-mode": "import",
 };
+import { Lines } from "../../../userdata/positions";
 
 export interface Secret {
   readonly line: number;
@@ -63,11 +64,9 @@ export async function findSecrets(text: string): Promise<Secret[]> {
 
 function firstOnEachLine(text: string, matches: Match[]): Secret[] {
   const secrets: Secret[] = [];
-  let line = 1;
-  let position = 0;
+  const lines = new Lines(text);
   for (const { index, kind } of matches.sort((a, b) => a.index - b.index)) {
-    line += text.slice(position, index).split("\n").length - 1;
-    position = index;
+    const { line } = lines.positionOf(index);
     if (secrets.at(-1)?.line !== line) secrets.push({ line, kind });
   }
   return secrets;

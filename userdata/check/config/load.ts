@@ -1,5 +1,5 @@
+import type { Edit } from "../../positions";
 import { loadYaml, type YamlDocument, type YamlFailure } from "../../yaml";
-import type { Edit } from "../findings";
 import { RENDER_IT, TERRAFORM_DIRECTIVE } from "../leftovers";
 import type { Source } from "../source";
 import { keeps, quoting } from "./nodes";

@@ -1,5 +1,5 @@
+import type { Edit } from "../../positions";
 import { type ScalarNode, type YamlNode, YamlTimestamp, type YamlValue } from "../../yaml";
-import type { Edit } from "../findings";
 import type { Source } from "../source";
 
 /** The value of one key, if `node` is a map that has it. */

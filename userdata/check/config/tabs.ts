@@ -1,5 +1,5 @@
+import type { Edit } from "../../positions";
 import { type FailureReason, loadYaml, type YamlFailure, type YamlNode } from "../../yaml";
-import type { Edit } from "../findings";
 import type { Source } from "../source";
 import { visitValues } from "./nodes";
 
