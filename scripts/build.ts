@@ -20,26 +20,49 @@ interface Target {
   readonly options?: esbuild.BuildOptions;
 }
 
-/** @pulumi/policy imports the whole SDK, which takes longer to load than all else, for the asset classes alone. */
-const ONLY_ASSETS: esbuild.Plugin = {
-  name: "only-assets",
-  setup(plugin) {
-    plugin.onResolve({ filter: /^@pulumi\/pulumi$/ }, ({ path }) => ({ path, namespace: "assets" }));
-    plugin.onLoad({ filter: /./, namespace: "assets" }, () => ({
-      contents: 'exports.asset = require("@pulumi/pulumi/asset");',
-    }));
-  },
-};
+type Matched = (result: esbuild.OnResolveResult) => esbuild.OnResolveResult;
+
+/** A plugin that fails the build unless it passes a result through `matched`, as it would stop working unnoticed. */
+export function patchFor(
+  dependency: string,
+  name: string,
+  setup: (plugin: esbuild.PluginBuild, matched: Matched) => void,
+): esbuild.Plugin {
+  const text = `The plugin ${name} matched no import, so ${dependency} has changed. Adapt or remove it in scripts/build.ts.`;
+  return {
+    name,
+    setup(plugin) {
+      let hasMatched = false;
+      setup(plugin, (result) => {
+        hasMatched = true;
+        return result;
+      });
+      // A build that failed for another reason may not have reached the import.
+      plugin.onEnd(({ errors }) => (hasMatched || errors.length > 0 ? undefined : { errors: [{ text }] }));
+    },
+  };
+}
+
+// These plugins reach into @pulumi/policy and secretlint's preset, and the secrets rule calls secretlint's scanners
+// past its core. So package.json pins @pulumi/policy and the @secretlint packages to exact versions.
+
+/**
+ * @pulumi/policy imports the whole SDK, which takes longer to load than all else, for the asset classes.
+ * It also wants `Output`, but only for a remediation, and no rule has one.
+ */
+const ONLY_ASSETS = patchFor("@pulumi/policy", "only-assets", (plugin, matched) => {
+  plugin.onResolve({ filter: /^@pulumi\/pulumi$/ }, ({ path }) => matched({ path, namespace: "assets" }));
+  plugin.onLoad({ filter: /./, namespace: "assets" }, () => ({
+    contents: 'exports.asset = require("@pulumi/pulumi/asset");',
+  }));
+});
 
 /** secretlint imports a megabyte of cryptography on demand, to open .p12 files. It is never given one. */
-const SKIP_P12: esbuild.Plugin = {
-  name: "skip-p12",
-  setup(plugin) {
-    plugin.onResolve({ filter: /^\.\/index-[\w-]+\.js$/ }, ({ kind, importer }) =>
-      kind === "dynamic-import" && importer.includes("@secretlint") ? { external: true } : undefined,
-    );
-  },
-};
+const SKIP_P12 = patchFor("@secretlint/secretlint-rule-preset-recommend", "skip-p12", (plugin, matched) => {
+  plugin.onResolve({ filter: /^\.\/index-[\w-]+\.js$/ }, ({ kind, importer }) =>
+    kind === "dynamic-import" && importer.includes("@secretlint") ? matched({ external: true }) : undefined,
+  );
+});
 
 const TARGETS = {
   library: {
