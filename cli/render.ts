@@ -70,6 +70,7 @@ function emptyFiles(files: readonly PartFile[]): Problem[] {
     severity: "warning",
     argument: "",
     file: name,
+    code: "empty-part",
     message: "This is empty, so it adds nothing.",
   }));
 }
@@ -88,5 +89,5 @@ function describe({ severity, argument, file, line, column, code, message }: Pro
   const place = [file ?? withNames(argument).replace(/^userData/, "user data"), line, column]
     .filter((step) => step !== undefined)
     .join(":");
-  return `${place}: ${severity}: ${withNames(message)}${code ? ` [${code}]` : ""}`;
+  return `${place}: ${severity}: ${withNames(message)} [${code}]`;
 }

@@ -49,7 +49,7 @@ function merge(parts: readonly Part[], problems: Problem[] = []): YamlMap {
   for (const { config = new Map(), argument } of parts) {
     merged = mergeConfigs(merged, config, (path, earlier, later) => {
       const message = `${path} is ${later} here and ${earlier} in an earlier part, so one would be lost. Write both the same way.`;
-      problems.push(error(argument, message));
+      problems.push(error("merge-conflict", argument, message));
     });
   }
   for (const key of MERGE_KEYS) merged.delete(key);
@@ -61,7 +61,7 @@ function otherMergeRules(parts: readonly Part[]): Problem[] {
     const rule = MERGE_KEYS.map((key) => config?.get(key)).find((value) => value !== undefined);
     if (rule === undefined || writeConfig(new Map([["rule", rule]])).text.includes("append")) return [];
     const message = "Lists in cloud-configs are always appended, and merge_how asks for something else. Remove it.";
-    return [error(argument, message)];
+    return [error("merge-not-append", argument, message)];
   });
 }
 

@@ -9,7 +9,7 @@ import { type FileReader, readFromDisk } from "./read";
 import { writeConfig } from "./write-yaml";
 
 export type { PartInput } from "./part";
-export { describeProblem, isError, type Problem } from "./problem";
+export { describeProblem, isError, type Problem, type ProblemCode } from "./problem";
 export { type FileReader, readFromDisk } from "./read";
 
 const MAX_PARTS = 999;
@@ -40,7 +40,8 @@ export async function buildUserData(
   { loader, read = readFromDisk }: BuildOptions = {},
 ): Promise<Build> {
   if (inputs.length > MAX_PARTS) {
-    return { problems: [error("userData", `There are ${inputs.length} parts. Join them into ${MAX_PARTS} or fewer.`)] };
+    const message = `There are ${inputs.length} parts. Join them into ${MAX_PARTS} or fewer.`;
+    return { problems: [error("too-many-parts", "userData", message)] };
   }
   const prepared = await Promise.all(
     inputs.map((input, index) => input && preparePart(input, `userData[${index}]`, read)),
@@ -68,11 +69,11 @@ function misfits({ argument, text, config }: Part, hasOthers: boolean, hasLoader
     const fix = /^(?:content-type|mime-version):/i.test(text)
       ? "It is a whole MIME message: list its parts instead, or make it the only part and set agent: false."
       : "It is not for cloud-init: make it the only part, and set agent: false.";
-    return [error(argument, `This cannot be one part among others. ${fix}`)];
+    return [error("part-not-alone", argument, `This cannot be one part among others. ${fix}`)];
   }
   if (hasLoader && config?.has("cloud_init_modules")) {
     const message = "cloud_init_modules would let parts run with a volume missing. Remove it, or set agent: false.";
-    return [error(argument, message)];
+    return [error("replaced-module-list", argument, message)];
   }
   return [];
 }
@@ -124,5 +125,5 @@ async function tooLarge(total: number, parts: readonly Part[], loader: string | 
   );
   const limit = `This comes to ${total} bytes at its smallest, and EC2 takes ${EC2_SIZE_LIMIT} (16 KB).`;
   const message = `${limit} Let a script download the large files. ${sizes.join("; ")}.`;
-  return { ...error("userData", message), code: "too-large" };
+  return error("too-large", "userData", message);
 }

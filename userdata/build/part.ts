@@ -4,7 +4,7 @@ import { loadYaml, type YamlMap } from "../yaml";
 import { ENV_NAME, envRefusal, withEnv } from "./env";
 import { typeOf } from "./kind";
 import { error, isError, type Problem } from "./problem";
-import { decodeText, type FileReader, MAX_PART_BYTES, tooLargeToRead } from "./read";
+import { decodeText, type FileReader, MAX_PART_BYTES, ReadError, tooLargeToRead } from "./read";
 import { dedent, fillVars, join, locator, normalise, type TracedText, trace, usedVars } from "./traced-text";
 import { toYaml, writeConfig } from "./write-yaml";
 
@@ -37,6 +37,7 @@ export interface Prepared {
 }
 
 const SOURCES = ["file", "files", "content", "config"] as const;
+const REFUSED_BY_CONFIG = { vars: "unused-var", env: "env-not-supported" } as const;
 const PENDING = "ec2-host-pending-value";
 
 /** Reads, fills in and checks one part. */
@@ -44,7 +45,8 @@ export async function preparePart(input: PartInput, argument: string, read: File
   const given = SOURCES.filter((key) => input[key] !== undefined);
   if (given.length !== 1) {
     const has = given.length === 0 ? "none" : given.join(" and ");
-    return { problems: [error(argument, `A part needs one of file, files, content or config, and this has ${has}.`)] };
+    const message = `A part needs one of file, files, content or config, and this has ${has}.`;
+    return { problems: [error("bad-part", argument, message)] };
   }
   return input.config ? prepareObject(input, argument) : prepareText(input, argument, read);
 }
@@ -62,12 +64,18 @@ export function checkPart(text: string): Promise<Finding[]> {
 async function prepareObject(input: PartInput, argument: string): Promise<Prepared> {
   const problems = (["vars", "env"] as const)
     .filter((key) => input[key])
-    .map((key) => error(`${argument}.${key}`, `A config object takes no ${key}. Put the values in the object.`));
+    .map((key) =>
+      error(
+        REFUSED_BY_CONFIG[key],
+        `${argument}.${key}`,
+        `A config object takes no ${key}. Put the values in the object.`,
+      ),
+    );
   let config: YamlMap;
   try {
     config = toYaml(input.config) as YamlMap;
   } catch (cause) {
-    return { problems: [...problems, error(`${argument}.config`, (cause as Error).message)] };
+    return { problems: [...problems, error("bad-config-object", `${argument}.config`, (cause as Error).message)] };
   }
   const { text, paths } = writeConfig(config);
   for (const finding of await checkPart(text)) {
@@ -102,16 +110,19 @@ function readSource(
 ): { source?: TracedText; problems: Problem[] } {
   if (content !== undefined) {
     const bytes = Buffer.byteLength(content);
-    if (bytes > MAX_PART_BYTES) return { problems: [error(argument, tooLargeToRead(bytes))] };
+    if (bytes > MAX_PART_BYTES) return { problems: [error("part-too-large", argument, tooLargeToRead(bytes))] };
     return { source: dedent(normalise(trace(content))), problems: [] };
   }
-  if (files.length === 0) return { problems: [error(`${argument}.files`, "This list is empty. Name a file.")] };
+  if (files.length === 0) {
+    return { problems: [error("bad-part", `${argument}.files`, "This list is empty. Name a file.")] };
+  }
   const problems: Problem[] = [];
   const sources = files.flatMap((file) => {
     try {
       return [normalise(trace(decodeText(read(file)), file))];
     } catch (cause) {
-      problems.push(error(argument, (cause as Error).message, file));
+      const code = cause instanceof ReadError ? cause.code : "unreadable-file";
+      problems.push(error(code, argument, (cause as Error).message, file));
       return [];
     }
   });
@@ -122,17 +133,19 @@ function unusedVars(text: string, names: readonly string[], argument: string): P
   const used = usedVars(text);
   return names
     .filter((name) => !used.has(name))
-    .map((name) => error(`${argument}.vars.${name}`, `The part has no \${${name}}. Correct the name, or remove it.`));
+    .map((name) =>
+      error("unused-var", `${argument}.vars.${name}`, `The part has no \${${name}}. Correct the name, or remove it.`),
+    );
 }
 
 function envProblems(text: string, env: Values | undefined, argument: string): Problem[] {
   const entries = Object.entries(env ?? {});
   const refusal = entries.length > 0 && envRefusal(text);
-  if (refusal) return [error(`${argument}.env`, refusal)];
+  if (refusal) return [error("env-not-supported", `${argument}.env`, refusal)];
   return entries.flatMap(([name, value]) => {
-    const at = `${argument}.env.${name}`;
-    if (!ENV_NAME.test(name)) return [error(at, "This is no shell variable name. Use letters, digits and _.")];
-    return value?.includes("\0") ? [error(at, "A variable cannot hold a NUL character. Encode the value.")] : [];
+    const bad = (message: string) => [error("bad-env", `${argument}.env.${name}`, message)];
+    if (!ENV_NAME.test(name)) return bad("This is no shell variable name. Use letters, digits and _.");
+    return value?.includes("\0") ? bad("A variable cannot hold a NUL character. Encode the value.") : [];
   });
 }
 

@@ -1,3 +1,24 @@
+import type { FindingCode } from "../check";
+
+/** The codes of faults that the checker cannot see in a finished text. Codes are stable: add, never rename. */
+export const BUILD_CODES = [
+  "bad-part",
+  "empty-part",
+  "unreadable-file",
+  "part-too-large",
+  "too-many-parts",
+  "bad-config-object",
+  "unused-var",
+  "env-not-supported",
+  "bad-env",
+  "part-not-alone",
+  "replaced-module-list",
+  "merge-conflict",
+  "merge-not-append",
+] as const;
+
+export type ProblemCode = FindingCode | (typeof BUILD_CODES)[number];
+
 /** Something wrong with a part. Its message never quotes user data. */
 export interface Problem {
   readonly severity: "error" | "warning";
@@ -6,13 +27,12 @@ export interface Problem {
   readonly file?: string;
   readonly line?: number;
   readonly column?: number;
-  /** The checker's code, where it found the problem. */
-  readonly code?: string;
+  readonly code: ProblemCode;
   readonly message: string;
 }
 
-export function error(argument: string, message: string, file?: string): Problem {
-  return { severity: "error", argument, file, message };
+export function error(code: ProblemCode, argument: string, message: string, file?: string): Problem {
+  return { severity: "error", argument, file, code, message };
 }
 
 export function isError(problem: Problem): boolean {
@@ -23,5 +43,5 @@ export function isError(problem: Problem): boolean {
 export function describeProblem({ argument, file, line, column, code, message }: Problem): string {
   const position = line === undefined ? [] : [file ? line : `line ${line}`, column];
   const place = [file, ...position].filter((piece) => piece !== undefined).join(":");
-  return `${argument}${place && ` (${place})`}: ${message}${code ? ` [${code}]` : ""}`;
+  return `${argument}${place && ` (${place})`}: ${message} [${code}]`;
 }

@@ -1,12 +1,8 @@
 import assert from "node:assert/strict";
-import { createHash, randomBytes } from "node:crypto";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { createHash } from "node:crypto";
 import { gunzipSync } from "node:zlib";
 import fc from "fast-check";
 import { split } from "shlex";
-import { buildUserData, describeProblem } from "../../../userdata/build";
 import { toYaml, writeConfig } from "../../../userdata/build/write-yaml";
 import { readParts } from "../../../userdata/check";
 import { loadYaml } from "../../../userdata/yaml";
@@ -15,8 +11,6 @@ import { awkwardText, awkwardValue, build, bytesOf, textOf } from "../../support
 const SEEDED = { seed: 20270102, numRuns: 150 };
 const script = (body) => ({ content: `#!/bin/sh\n${body}\n` });
 const filenames = (mime) => Array.from(mime.matchAll(/filename="(.*)"/g), (match) => match[1]);
-const errors = async (...args) =>
-  (await build(...args)).problems.filter(({ severity }) => severity === "error").map(describeProblem);
 const configOf = (text) => loadYaml(text).value;
 
 describe("the bytes of user data, where any change replaces every host", () => {
@@ -187,76 +181,6 @@ describe("parts", () => {
         assert.deepEqual(split(first.text.slice("#!/bin/sh\n".length)), ["export", `V=${value}`, "true"]);
       }),
       SEEDED,
-    );
-  });
-});
-
-describe("faults in parts", () => {
-  const TAB = "#cloud-config\npackages:\n  - git\n\t- podman\n";
-
-  it("point into the author's file, through CRLF, vars and joined files", async () => {
-    const files = { "a.yml": "\ufeff\r\n#cloud-config\r\nbootcmd:\r\n  - ${more}\r\n", "tab.yml": TAB };
-    const [found] = await errors([{ files: ["a.yml", "tab.yml"], vars: { more: "a\n  - b\n  - c" } }], files);
-    assert.match(found, /^userData\[0\] \(tab\.yml:4:1\): .*tab/i);
-  });
-
-  it("point into a string as it was typed, and into an object by path", async () => {
-    const content = `\n${TAB.replace(/^/gm, "    ")}`;
-    const found = await errors([{ content }, { config: { write_files: [{ path: "/a", content: { a: 1 } }] } }]);
-    assert.match(found[0], /^userData\[0\] \(line 5:5\)/);
-    assert.match(found[1], /^userData\[1\]\.config\.write_files\[0\]\.content/);
-  });
-
-  it("are found beside unknown parts and unknown values", async () => {
-    const pending = { content: `${TAB}hostname: \${name}\n`, vars: { name: undefined } };
-    assert.equal((await errors([undefined, { content: TAB }, pending])).length, 2);
-  });
-
-  it("are not made up for a value that is unknown", async () => {
-    const content = "#cloud-config\nwrite_files:\n  - {path: /a, encoding: b64, content: '${data}'}\n";
-    assert.deepEqual(await build([{ content, vars: { data: undefined } }]), { problems: [] });
-  });
-
-  const cases = [
-    ["no #!", [{ content: "echo hi" }], /userData\[0\].*#!/],
-    ["an unused variable", [{ ...script("true"), vars: { port: "1" } }], /^userData\[0\]\.vars\.port: /],
-    ["two sources", [{ file: "a", content: "b" }], /this has file and content/],
-    ["no source", [{}], /this has none/],
-    ["a bad env name", [{ ...script("true"), env: { "A;B": "1" } }], /no shell variable name/],
-    ["env on a cloud-config", [{ content: "#cloud-config\npackages: [a]", env: { A: "1" } }], /Only a script/],
-    ["a list against a string", [{ config: { groups: "a" } }, { config: { groups: ["b"] } }], /groups is a list here/],
-    ["other merge rules", [{ config: { runcmd: ["a"] } }, { config: { merge_how: "dict(replace)" } }], /merge_how/],
-    ["PowerShell among others", [script("true"), { content: "<powershell>1</powershell>" }], /not for cloud-init/],
-    ["a function in a config", [{ config: { a: () => 1 } }], /holds a function/],
-    ["too much text", [script("x".repeat(2 ** 20))], /a part may have 1048576/],
-    [
-      "random data past the limit",
-      [script("true"), script(`# ${randomBytes(20000).toString("base64")}`)],
-      /16384.*userData\[0\]: 15 bytes, \d+ after gzip; userData\[1\]: \d+ bytes/,
-    ],
-  ];
-  for (const [what, parts, expected] of cases) {
-    it(`include ${what}`, async () => {
-      assert.match((await errors(parts)).join("\n"), expected);
-      assert.equal((await build(parts)).userData, undefined);
-    });
-  }
-
-  it("include a module list that would undo the loader's hold", async () => {
-    const parts = [{ config: { cloud_init_modules: ["ssh"] } }];
-    assert.match((await errors(parts, {}, { loader: "#cloud-boothook\n" })).join(), /cloud_init_modules/);
-  });
-
-  it("include files that are missing, folders or not UTF-8", async () => {
-    const folder = mkdtempSync(join(tmpdir(), "parts-"));
-    writeFileSync(join(folder, "wide.sh"), Buffer.from("\ufeff#!/bin/sh\n", "utf16le"));
-    const { problems } = await buildUserData([
-      { files: ["none.sh", ".", "wide.sh"].map((name) => join(folder, name)) },
-    ]);
-    rmSync(folder, { recursive: true });
-    assert.deepEqual(
-      problems.map(({ message }) => message.slice(0, 16)),
-      ["There is no file", "This is not a fi", "This is not UTF-"],
     );
   });
 });

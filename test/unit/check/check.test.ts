@@ -151,8 +151,9 @@ describe("checkUserData", () => {
     for (const data of everyInput) for (const { code } of await checkUserData(data)) seen.add(code);
     assert.deepEqual([...seen].sort(), Object.keys(FINDINGS).sort());
     const page = readFileSync(join(__dirname, "../../../docs/findings.md"), "utf8");
+    const [checkersSections] = page.split("\n## Parts\n");
     assert.deepEqual(
-      [...page.matchAll(/^### (.+)/gm)].map(([, code]) => code),
+      [...checkersSections.matchAll(/^### (.+)/gm)].map(([, code]) => code),
       Object.keys(FINDINGS),
     );
   });

@@ -39,7 +39,8 @@ describe("ec2-host render", () => {
 
   it("warns of an empty part", () => {
     const { status, stderr } = project({ a: GOOD }).run(["render", "a", "-"], { input: "" });
-    assert.deepEqual([status, stderr], [0, "<stdin>: warning: This is empty, so it adds nothing.\n"]);
+    assert.match(stderr, /^<stdin>: warning: .* \[empty-part\]\n$/);
+    assert.equal(status, 0);
   });
 
   it("writes nothing when a part has an error, and names its place", () => {
