@@ -24,9 +24,10 @@ describe("the nearest name", () => {
     });
   }
 
-  it("makes no error of a key that is only the start of one", async () => {
-    const [finding] = await checkUserData("#cloud-config\nwrite: [a]\n");
+  it("does not complete a cloud-config key", async () => {
+    const [finding] = await checkUserData("#cloud-config\ncloud_config: [a]\n");
     assert.deepEqual([finding?.code, finding?.severity], ["unknown-key", "warning"]);
+    assert.doesNotMatch(finding.fix, /cloud_config_modules/);
   });
 
   it("does not take a comment for the start of a header", async () => {

@@ -1,4 +1,4 @@
-import { nearest } from "../../nearest";
+import { nearestSpelling } from "../../nearest";
 import type { MapNode, YamlNode } from "../../yaml";
 import type { Source } from "../source";
 import { isSet } from "./nodes";
@@ -71,9 +71,10 @@ export function checkUnknownKey(unknown: UnknownKey): void {
     return;
   }
   const synonyms = SYNONYMS[section];
-  const synonym = synonyms && nearest(name, Object.keys(synonyms));
+  const synonym = synonyms && nearestSpelling(name, Object.keys(synonyms));
   const current = Object.keys(shape.keys ?? {}).filter((known) => !shapeOfKey(shape, known)?.deprecated);
-  const spelling = nearest(name, current);
+  // A prefix is not completed: cloud_config would lead to cloud_config_modules, which switches modules off.
+  const spelling = nearestSpelling(name, current);
   const meant = synonym?.isSlip && !spelling?.isSlip ? { name: synonyms?.[synonym.name], isSlip: true } : spelling;
   // The users module reads hyphens as underscores, and newer versions add keys to the smaller modules.
   const isRead = section === "users" && shapeOfKey(shape, name.replaceAll("-", "_"));
