@@ -13,7 +13,7 @@ from ec2_host import paths, system
 from ec2_host.aws import Client, Metadata
 from ec2_host.instance import Instance
 from ec2_host.masking import Masker
-from ec2_host.protocol import Orders, Progress
+from ec2_host.protocol import Progress, PublishedSettings
 from ec2_host.reporter import Reporter
 from ec2_host.shipping import Shipper
 
@@ -43,8 +43,8 @@ def boot_hosts(count, seconds):
     def report(name):
         reporter = Reporter(Instance(name), Client(metadata), Masker())
         reporter._console = reporter._first_boot = SimulatedBoot(float(seconds) * random.uniform(0.9, 1.1))
-        reporter.progress = Progress(Orders(name, "hash", {"attempt": 0}), [], [], [])
-        while not (reporter._told and reporter._told.verdict):
+        reporter.progress = Progress(PublishedSettings(name, "hash", {"attempt": 0}), [], [], [])
+        while not (reporter._reported and reporter._reported.verdict):
             time.sleep(reporter.step())
 
     metadata = Metadata()

@@ -1,4 +1,4 @@
-"""Brings the host into line with its orders, a pass at a time."""
+"""Brings the host into line with its settings, a pass at a time."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from .aws import Client
 from .instance import Instance
 from .masking import Masker
 from .mounts import Mounts
-from .protocol import Orders, Progress
+from .protocol import Progress, PublishedSettings
 from .release import Release
 from .root_disk import grow_root
 from .secret_files import SecretFiles
@@ -30,39 +30,39 @@ class Applier:
         self._since = 0.0
         self._is_applied = False
         self._warnings: list[str] = []
-        self._said: set[str] = set()
+        self._printed: set[str] = set()
 
-    def apply(self, orders: Orders) -> Progress:
-        if orders.hash != self._hash:
-            self._hash, self._since, self._is_applied = orders.hash, time.monotonic(), False
-            self._warnings, self._said = [], set()
+    def apply(self, published: PublishedSettings) -> Progress:
+        if published.hash != self._hash:
+            self._hash, self._since, self._is_applied = published.hash, time.monotonic(), False
+            self._warnings, self._printed = [], set()
         # Once applied, mounts are left alone: an administrator may unmount a volume to check it.
-        obstacles = [] if self._is_applied else self._change(orders)
+        obstacles = [] if self._is_applied else self._change(published)
         self._is_applied = not obstacles
-        obstacles += self._volumes.grow(orders.settings["volumes"])
+        obstacles += self._volumes.grow(published.settings["volumes"])
 
-        is_late = time.monotonic() - self._since > orders.settings["patienceSeconds"]
+        is_late = time.monotonic() - self._since > published.settings["patienceSeconds"]
         problems = [str(obstacle) for obstacle in obstacles if is_late or not obstacle.waiting_for]
         waiting_for = [obstacle.waiting_for for obstacle in obstacles if obstacle.waiting_for and not is_late]
         for news in [f"waiting for {what}" for what in waiting_for] + problems:
-            if news not in self._said:
-                self._said.add(news)
+            if news not in self._printed:
+                self._printed.add(news)
                 system.say(news)
         if not os.path.exists(paths.READY):
             if problems:
                 system.write(paths.BLOCKED)
         elif os.path.exists(paths.HELD):
             cloud_init.resume()
-        return Progress(orders, waiting_for, problems, self._warnings)
+        return Progress(published, waiting_for, problems, self._warnings)
 
-    def _change(self, orders: Orders) -> list[Problem]:
-        settings = orders.settings
+    def _change(self, published: PublishedSettings) -> list[Problem]:
+        settings = published.settings
         secrets = _attempt(lambda: self._secrets.apply(settings["secret"]))
         if not secrets:
             system.write(paths.SECRETS_GATE)
         for volume in settings["volumes"]:
-            self._mounts.learn(volume)
-        release = _attempt(lambda: self._release.apply(orders))
+            self._mounts.track(volume)
+        release = _attempt(lambda: self._release.apply(published))
         mounts = self._volumes.mount(settings["volumes"])
         if not secrets and not mounts and not os.path.exists(paths.READY):
             # The parts should find a volume that was restored from a smaller snapshot at its full size.

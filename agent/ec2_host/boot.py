@@ -28,7 +28,7 @@ def boot(archive: str) -> int:
         time.sleep(0.1)
     if os.path.exists(paths.READY):
         cloud_init.lift_hold()
-    elif is_first and not os.path.exists(instance.path("orders.json")):
+    elif is_first and not os.path.exists(instance.settings_path):
         return 1  # the service does not work, so it would never end a hold
     else:
         system.say("holding back the user data until the volumes and secrets are ready")

@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from .protocol import Failure, cut
+from .protocol import BootFailure, cut
 
 TAIL_LINES = 20
 LINE_CHARACTERS = 400
@@ -93,7 +93,7 @@ def plans_reboot(log: Iterable[str]) -> bool:
     return planned
 
 
-def module_failure(error: str, tails: dict[str, list[str]]) -> Failure:
+def module_failure(error: str, tails: dict[str, list[str]]) -> BootFailure:
     """Explains one of the errors in cloud-init's status, which look like `('bootcmd', SomeError(...))`."""
     found = re.fullmatch(r"\('([\w-]+)', (.*)\)", error, re.DOTALL)
     if not found:

@@ -20,6 +20,7 @@ class Start(NamedTuple):
 class Instance:
     def __init__(self, instance_id: str) -> None:
         self.id = instance_id
+        self.settings_path = self.path("orders.json")  # other releases look for it by this name
 
     def path(self, name: str) -> str:
         return f"{paths.INSTANCES}/{self.id}/{name}"

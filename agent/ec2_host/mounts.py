@@ -10,13 +10,13 @@ from typing import TypedDict
 
 from . import disks, paths, system
 from .instance import Instance
-from .protocol import Volume
+from .protocol import VolumeSettings
 from .system import Problem
 
 UNMOUNT_TRIES = 5
 
 
-class Known(TypedDict):
+class VolumeRecord(TypedDict):
     key: str
     volumeId: str
     deviceName: str
@@ -29,30 +29,30 @@ class Mounts:
         self.away_from: Callable[[str], AbstractContextManager[object]] = nullcontext
         self._path = instance.path("volumes.json")
         saved = system.load(self._path)
-        self.known: dict[str, Known] = saved.get("known", {})
+        self.records: dict[str, VolumeRecord] = saved.get("known", {})
         self.claimed: list[str] = saved.get("claimed", [])  # mount points, whose own files are meant to be covered
 
     def save(self) -> None:
-        system.save(self._path, {"known": self.known, "claimed": self.claimed})
+        system.save(self._path, {"known": self.records, "claimed": self.claimed})
 
-    def learn(self, volume: Volume) -> None:
-        new = Known(key="", volumeId=volume["volumeId"], deviceName="", mountedAt="", fileSystem="")
-        known = self.known.setdefault(volume["volumeId"], new)
-        known["key"], known["deviceName"] = volume["key"], volume["deviceName"]
+    def track(self, volume: VolumeSettings) -> None:
+        new = VolumeRecord(key="", volumeId=volume["volumeId"], deviceName="", mountedAt="", fileSystem="")
+        record = self.records.setdefault(volume["volumeId"], new)
+        record["key"], record["deviceName"] = volume["key"], volume["deviceName"]
 
-    def mounted(self) -> list[Known]:
+    def mounted(self) -> list[VolumeRecord]:
         """Parents first."""
-        return sorted((known for known in self.known.values() if known["mountedAt"]), key=lambda k: k["mountedAt"])
+        return sorted((record for record in self.records.values() if record["mountedAt"]), key=lambda r: r["mountedAt"])
 
     def restore(self) -> bool:
         """Mounts what was mounted before, with no need of the network. Says whether all of it was there."""
         missing: list[str] = []
-        for known in self.mounted():
-            path, device = known["mountedAt"], device_of(known)
+        for record in self.mounted():
+            path, device = record["mountedAt"], device_of(record)
             if device and not disks.is_mount_point(path) and not any(is_below(path, other) for other in missing):
                 with suppress(Problem, OSError):  # applying the settings meets it again, and reports it
                     self.claim(path)
-                    disks.mount(device, known["fileSystem"], path)
+                    disks.mount(device, record["fileSystem"], path)
             if not disks.is_mount_point(path):
                 missing.append(path)
         return not missing
@@ -72,27 +72,27 @@ class Mounts:
             self.claimed.remove(path)
         self.save()
 
-    def mount(self, known: Known, device: str, file_system: str, path: str) -> None:
-        known["mountedAt"], known["fileSystem"] = path, file_system
+    def mount(self, record: VolumeRecord, device: str, file_system: str, path: str) -> None:
+        record["mountedAt"], record["fileSystem"] = path, file_system
         self.save()
         disks.mount(device, file_system, path)
 
-    def unmount(self, volumes: list[Known], then: Callable[[], None] = lambda: None) -> None:
+    def unmount(self, volumes: list[VolumeRecord], then: Callable[[], None] = lambda: None) -> None:
         """Unmounts all of these volumes and runs the check `then`, or else leaves them all mounted."""
         try:
-            for known in sorted(volumes, key=lambda k: k["mountedAt"], reverse=True):
-                self._unmount(known)
+            for record in sorted(volumes, key=lambda r: r["mountedAt"], reverse=True):
+                self._unmount(record)
             then()
         except Problem:
             self.restore()
             raise
-        for known in volumes:
-            system.say(f"unmounted {describe(known)} from {known['mountedAt']}")
-            known["mountedAt"] = ""
+        for record in volumes:
+            system.say(f"unmounted {describe(record)} from {record['mountedAt']}")
+            record["mountedAt"] = ""
         self.save()
 
-    def _unmount(self, known: Known) -> None:
-        path, device = known["mountedAt"], device_of(known)
+    def _unmount(self, record: VolumeRecord) -> None:
+        path, device = record["mountedAt"], device_of(record)
         if not disks.is_mount_point(path) or (device and not disks.is_mounted(device, path)):
             return
         for tries_left in reversed(range(UNMOUNT_TRIES)):
@@ -104,7 +104,7 @@ class Mounts:
                 if not tries_left:
                     users = ", ".join(disks.users_of(path)[:5])
                     reason = f"{path} is busy, in use by {users}. Stop what uses it." if users else problem
-                    raise Problem(f"The {describe(known)} stays mounted and attached: {reason}") from problem
+                    raise Problem(f"The {describe(record)} stays mounted and attached: {reason}") from problem
                 time.sleep(1)
         disks.set_locked(path, False)
 
@@ -113,15 +113,15 @@ def forget_other_instances(instance_id: str) -> None:
     """An image made from a host has that host's mount points still locked, and would wait for its volumes."""
     for other in set(os.listdir(paths.INSTANCES)) - {instance_id}:
         mounts = Mounts(Instance(other))
-        mounts.known.clear()
+        mounts.records.clear()
         mounts.keep_claims([])
 
 
-def device_of(volume: Known | Volume) -> str | None:
+def device_of(volume: VolumeRecord | VolumeSettings) -> str | None:
     return disks.find(volume["volumeId"], volume["deviceName"])
 
 
-def describe(volume: Known | Volume) -> str:
+def describe(volume: VolumeRecord | VolumeSettings) -> str:
     return f"volume {volume['key']} ({volume['volumeId']})"
 
 

@@ -74,7 +74,7 @@ class Outbox:
                 self._next += 1
                 self._in_memory.pop(0)
         except OSError as error:
-            system.complain("cannot keep logs on disk", error.strerror)
+            system.log_error("cannot keep logs on disk", error.strerror)
 
     def _has_room(self) -> bool:
         disk = os.statvfs(self._spool)
@@ -86,7 +86,7 @@ class Outbox:
         try:
             self._put_events(stream, events)
         except AwsError as error:
-            system.complain("cannot send logs", error)
+            system.log_error("cannot send logs", error)
             # A batch that CloudWatch calls invalid would block all later ones for ever.
             if error.code != "InvalidParameterException":
                 self._retry_seconds = min(30, self._retry_seconds * 2 or 0.5)
@@ -106,7 +106,7 @@ class Outbox:
             self._client.call("logs", "CreateLogStream", **names)
             reply = self._client.call("logs", "PutLogEvents", **names, logEvents=log_events)
         if reply.get("rejectedLogEventsInfo"):
-            system.complain("CloudWatch dropped events", "they were older than the log group keeps, or in the future")
+            system.log_error("CloudWatch dropped events", "they were older than the log group keeps, or in the future")
 
     def _path(self, number: int) -> str:
         return f"{self._spool}/{number}"

@@ -13,7 +13,7 @@ from .aws import Client
 PARAMETER_CHARACTERS = 4096
 
 
-class Volume(TypedDict):
+class VolumeSettings(TypedDict):
     key: str
     volumeId: str
     deviceName: str
@@ -23,12 +23,12 @@ class Volume(TypedDict):
     mayFormat: bool
 
 
-class Secret(TypedDict):
+class SecretSettings(TypedDict):
     arn: str
     versionId: str
 
 
-class Logs(TypedDict):
+class LogSettings(TypedDict):
     group: str
     journal: bool
     files: dict[str, str]
@@ -38,34 +38,34 @@ class Settings(TypedDict):
     attempt: int
     patienceSeconds: int
     rootSizeGiB: int
-    volumes: list[Volume]
-    secret: Secret | None
-    logs: Logs
+    volumes: list[VolumeSettings]
+    secret: SecretSettings | None
+    logs: LogSettings
 
 
-class Orders(NamedTuple):
-    """Settings, the hash that a report about them echoes, and the name of the parameter that it goes to."""
+class PublishedSettings(NamedTuple):
+    """Settings as a document gave them. A report echoes the hash, and goes to the parameter of the same name."""
 
-    channel: str
+    document_name: str
     hash: str
     settings: Settings
 
 
-class Failure(TypedDict):
+class BootFailure(TypedDict):
     part: str
     what: str
     lines: list[str]
 
 
-class Verdict(TypedDict):
-    failures: list[Failure]
+class BootVerdict(TypedDict):
+    failures: list[BootFailure]
     outputs: dict[str, str]
 
 
 class Progress(NamedTuple):
-    """How far the agent has come with its orders."""
+    """How far the agent has come with its settings."""
 
-    orders: Orders
+    published: PublishedSettings
     waiting_for: list[str]
     problems: list[str]
     warnings: list[str]
@@ -76,18 +76,24 @@ class Document:
 
     def __init__(self, client: Client) -> None:
         self._client = client
-        self._last: tuple[object, str, Orders] | None = None
+        self._last: tuple[object, str, PublishedSettings] | None = None
 
-    def fetch(self) -> tuple[str, Orders]:
-        """Gives the agent's code, still encoded, and its orders."""
+    def fetch(self) -> tuple[str, PublishedSettings]:
+        """Gives the agent's code, still encoded, and its settings."""
         metadata = self._client.metadata
-        channel = f"ec2-host-{_short_hash(metadata.role().name)}-{metadata.constant('instance-id')}"
-        about = self._client.call("ssm", "DescribeDocument", Name=channel)["Document"]
-        version = (channel, about.get("CreatedDate"), about["DocumentVersion"], about.get("Hash"))
+        document_name = f"ec2-host-{_short_hash(metadata.role().name)}-{metadata.constant('instance-id')}"
+        about = self._client.call("ssm", "DescribeDocument", Name=document_name)["Document"]
+        version = (document_name, about.get("CreatedDate"), about["DocumentVersion"], about.get("Hash"))
         if not self._last or self._last[0] != version:
-            reply = self._client.call("ssm", "GetDocument", Name=channel, DocumentVersion=about["DocumentVersion"])
+            reply = self._client.call(
+                "ssm", "GetDocument", Name=document_name, DocumentVersion=about["DocumentVersion"]
+            )
             code, settings = json.loads(reply["Content"])["mainSteps"][0]["inputs"]["runCommand"][:2]
-            self._last = version, code, Orders(channel, _short_hash(settings), json.loads(settings[1:]))
+            self._last = (
+                version,
+                code,
+                PublishedSettings(document_name, _short_hash(settings), json.loads(settings[1:])),
+            )
         return self._last[1:]
 
 
@@ -95,13 +101,13 @@ def decode_agent(code: str) -> bytes:
     return zlib.decompress(base64.b64decode(code))
 
 
-def encode_report(progress: Progress, verdict: Verdict | None, lines: list[str], line_count: int) -> str:
+def encode_report(progress: Progress, verdict: BootVerdict | None, lines: list[str], line_count: int) -> str:
     """Fits a report into a parameter. Outputs always fit; then come the reasons for a failure, and last the lines."""
 
     def encode(detail: int, kept: int) -> str:
         report = {
-            "settings": progress.orders.hash,
-            "attempt": progress.orders.settings["attempt"],
+            "settings": progress.published.hash,
+            "attempt": progress.published.settings["attempt"],
             "waitingFor": _shorten(progress.waiting_for, detail),
             "problems": _shorten(progress.problems, detail),
             "warnings": _shorten(progress.warnings, detail),
@@ -125,8 +131,8 @@ def _shorten(messages: list[str], detail: int) -> list[str]:
     return kept + [f"{len(messages) - len(kept)} more"] * (len(messages) > len(kept))
 
 
-def _shorten_verdict(verdict: Verdict, detail: int) -> Verdict:
-    failures: list[Failure] = [
+def _shorten_verdict(verdict: BootVerdict, detail: int) -> BootVerdict:
+    failures: list[BootFailure] = [
         {"part": cut(f["part"], 150), "what": cut(f["what"], 80 + 60 * detail), "lines": f["lines"][-max(detail, 1) :]}
         for f in verdict["failures"][: max(detail, 1)]
     ]

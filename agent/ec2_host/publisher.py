@@ -25,7 +25,7 @@ class Publisher:
         self._seen_at = float("-inf")
 
     def is_due(self, *, urgent: bool) -> bool:
-        """Mere progress backs off far and recovers slowly, which leaves the writes to first words and verdicts."""
+        """Mere progress backs off far and recovers slowly, which leaves the writes to first reports and verdicts."""
         return time.monotonic() >= (self._next_urgent if urgent else self._next_routine)
 
     def publish(self, name: str, value: str) -> bool:
@@ -35,7 +35,7 @@ class Publisher:
                 self._read(name)
             self._client.call("ssm", "PutParameter", Name=name, Value=value, Type="String", Overwrite=True)
         except AwsError as error:
-            system.complain("cannot report", error)
+            system.log_error("cannot report", error)
             self._failures += 1
             self._interval = min(SLOWEST_SECONDS, self._interval * 3)
             longest = SLOWEST_SECONDS if self._failures > 100 else min(URGENT_RETRY_SECONDS, self._failures)

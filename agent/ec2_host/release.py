@@ -7,11 +7,11 @@ import time
 from . import disks, system
 from .aws import AwsError, Client
 from .instance import Instance
-from .mounts import Known, Mounts, describe, device_of, is_below
-from .protocol import Orders
+from .mounts import Mounts, VolumeRecord, describe, device_of, is_below
+from .protocol import PublishedSettings
 from .system import Problem
 
-ASK_AGAIN_SECONDS = 10
+RETRY_SECONDS = 10
 
 
 class Release:
@@ -19,41 +19,43 @@ class Release:
         self._instance = instance
         self._client = client
         self._mounts = mounts
-        self._asked: dict[str, float] = {}
+        self._requested_at: dict[str, float] = {}
 
-    def apply(self, orders: Orders) -> None:
+    def apply(self, published: PublishedSettings) -> None:
         """
-        A refusal stands until the next `up` sends new orders. Trying on would snatch the volume at some later moment,
+        A refusal stands until the next `up` sends new settings. Trying on would snatch the volume at some later moment,
         such as while its service restarts, when the user may have decided to keep it.
         """
-        record = self._instance.path("refusal.json")
-        if (refusal := system.load(record)).get("settings") == orders.hash:
+        path = self._instance.path("refusal.json")
+        if (refusal := system.load(path)).get("settings") == published.hash:
             raise Problem(refusal["reason"])
-        wanted = {volume["volumeId"]: volume["mountPath"] for volume in orders.settings["volumes"]}
-        leaving = [known for known in self._mounts.known.values() if known["volumeId"] not in wanted]
+        wanted = {volume["volumeId"]: volume["mountPath"] for volume in published.settings["volumes"]}
+        leaving = [record for record in self._mounts.records.values() if record["volumeId"] not in wanted]
         try:
             self._unmount(wanted, leaving)
         except Problem as problem:
-            system.save(record, {"settings": orders.hash, "reason": str(problem)})
+            system.save(path, {"settings": published.hash, "reason": str(problem)})
             raise
-        self._asked = {known["volumeId"]: self._asked.get(known["volumeId"], 0) for known in leaving}
+        self._requested_at = {record["volumeId"]: self._requested_at.get(record["volumeId"], 0) for record in leaving}
         problems = [problem for problem in map(self._detach, leaving) if problem]
         if problems:
             raise problems[0]
 
-    def _unmount(self, wanted: dict[str, str | None], leaving: list[Known]) -> None:
+    def _unmount(self, wanted: dict[str, str | None], leaving: list[VolumeRecord]) -> None:
         mounted = self._mounts.mounted()
-        moving = [known["mountedAt"] for known in mounted if known["mountedAt"] != wanted.get(known["volumeId"])]
-        affected = [k for k in mounted if any(is_below(f"{k['mountedAt']}/", path) for path in moving)]
-        self._mounts.unmount(affected, then=lambda: _refuse_if_in_use([k for k in leaving if not self._is_going(k)]))
+        moving = [record["mountedAt"] for record in mounted if record["mountedAt"] != wanted.get(record["volumeId"])]
+        affected = [r for r in mounted if any(is_below(f"{r['mountedAt']}/", path) for path in moving)]
+        self._mounts.unmount(
+            affected, then=lambda: _refuse_if_in_use([r for r in leaving if not self._is_detaching(r)])
+        )
 
-    def _is_going(self, known: Known) -> bool:
-        return bool(self._asked.get(known["volumeId"]))
+    def _is_detaching(self, record: VolumeRecord) -> bool:
+        return bool(self._requested_at.get(record["volumeId"]))
 
-    def _detach(self, known: Known) -> Problem | None:
-        volume_id = known["volumeId"]
+    def _detach(self, record: VolumeRecord) -> Problem | None:
+        volume_id = record["volumeId"]
         try:
-            is_gone = not device_of(known) or self._ask(known)
+            is_gone = not device_of(record) or self._request_detach(record)
             reason = "EC2 has not finished detaching it."
         except AwsError as error:
             is_gone = False
@@ -62,34 +64,34 @@ class Release:
                 f"It is not mounted, so you can also run: aws ec2 detach-volume --volume-id {volume_id}"
             )
         if not is_gone:
-            return Problem(f"The {describe(known)} is still attached: {reason}", f"{describe(known)} to be detached")
-        system.say(f"released {describe(known)}")
-        del self._mounts.known[volume_id]
+            return Problem(f"The {describe(record)} is still attached: {reason}", f"{describe(record)} to be detached")
+        system.say(f"released {describe(record)}")
+        del self._mounts.records[volume_id]
         self._mounts.save()
         return None
 
-    def _ask(self, known: Known) -> bool:
+    def _request_detach(self, record: VolumeRecord) -> bool:
         """True if EC2 says that the volume has gone. On Xen the disk by its name may already be its successor."""
-        if self._is_going(known) and time.monotonic() - self._asked[known["volumeId"]] < ASK_AGAIN_SECONDS:
+        if self._is_detaching(record) and time.monotonic() - self._requested_at[record["volumeId"]] < RETRY_SECONDS:
             return False
         try:
-            self._client.call_ec2("DetachVolume", VolumeId=known["volumeId"], InstanceId=self._instance.id)
+            self._client.call_ec2("DetachVolume", VolumeId=record["volumeId"], InstanceId=self._instance.id)
         except AwsError as error:
             if error.code.endswith(".NotFound") or (error.code == "IncorrectState" and "available" in str(error)):
                 return True
             if error.code != "IncorrectState":
                 raise
-        self._asked[known["volumeId"]] = time.monotonic()
+        self._requested_at[record["volumeId"]] = time.monotonic()
         return False
 
 
-def _refuse_if_in_use(leaving: list[Known]) -> None:
-    for known in leaving:
-        device = device_of(known)
+def _refuse_if_in_use(leaving: list[VolumeRecord]) -> None:
+    for record in leaving:
+        device = device_of(record)
         # udev opens a disk for a moment after it is unmounted.
         if device and all(_is_in_use_after(seconds, device) for seconds in (0, 1, 2)):
             users = ", ".join(disks.users_of(device)[:5]) or "another mount, a container, swap, LVM or RAID"
-            raise Problem(f"The {describe(known)} stays attached: {device} is busy, in use by {users}. Free it first.")
+            raise Problem(f"The {describe(record)} stays attached: {device} is busy, in use by {users}. Free it first.")
 
 
 def _is_in_use_after(seconds: float, device: str) -> bool:

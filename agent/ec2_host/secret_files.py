@@ -8,7 +8,7 @@ import os
 from . import paths, system
 from .aws import AwsError, Client
 from .masking import Masker
-from .protocol import Secret
+from .protocol import SecretSettings
 
 
 class SecretFiles:
@@ -20,7 +20,7 @@ class SecretFiles:
         if self._state:
             masker.learn(self._state["values"])
 
-    def apply(self, secret: Secret | None) -> None:
+    def apply(self, secret: SecretSettings | None) -> None:
         if self._state and self._state.get("written", False) == secret:
             return
         values = self._fetch(secret) if secret else {}
@@ -34,7 +34,7 @@ class SecretFiles:
             system.remove(f"{paths.SECRETS}/{name}")
         self._remember({**self._state, "written": secret})
 
-    def _fetch(self, secret: Secret) -> dict[str, str]:
+    def _fetch(self, secret: SecretSettings) -> dict[str, str]:
         try:
             reply = self._client.call(
                 "secretsmanager", "GetSecretValue", SecretId=secret["arn"], VersionId=secret["versionId"]

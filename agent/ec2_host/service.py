@@ -9,13 +9,13 @@ import threading
 import time
 from collections.abc import Callable
 
-from . import paths, system, units
+from . import paths, saved_settings, system, units
 from .applier import Applier
 from .aws import AwsError, Client, Metadata
 from .instance import Instance
 from .masking import Masker
 from .mounts import Mounts, forget_other_instances
-from .protocol import Document, Orders, Progress
+from .protocol import Document, Progress
 from .reporter import Reporter
 from .shipping import Shipper
 from .updater import Updater
@@ -68,52 +68,47 @@ class Agent:
         mounts.away_from = self.shipper.away_from
         self._updater = Updater(archive)
         self._instance = instance
-        self._orders = _saved_orders(instance)
+        self._published = saved_settings.load(instance)
         self._next_poll = 0.0
 
     def step(self) -> float:
         if time.monotonic() >= self._next_poll and self._poll():
             units.restart()
             return POLL_SECONDS
-        if not self._orders:
+        if not self._published:
             return 1
-        orders, before = self._orders, self.reporter.progress
-        self.shipper.settings = orders.settings["logs"]
-        if not before or before.orders != orders:
-            # Formatting can take minutes, and `pulumi up` must know that it has been heard.
-            self.reporter.progress = Progress(orders, ["its volumes and secrets"], [], [])
+        published, before = self._published, self.reporter.progress
+        self.shipper.settings = published.settings["logs"]
+        if not before or before.published != published:
+            # Formatting can take minutes, and `pulumi up` must know that its settings have arrived.
+            self.reporter.progress = Progress(published, ["its volumes and secrets"], [], [])
         try:
-            progress = self._applier.apply(orders)
+            progress = self._applier.apply(published)
         except Exception as error:
-            progress = Progress(orders, [], [self._masker.mask_text(f"The agent failed: {error!r}")], [])
+            progress = Progress(published, [], [self._masker.mask_text(f"The agent failed: {error!r}")], [])
         self.reporter.progress = progress._replace(warnings=progress.warnings + self._updater.warnings)
         return 1 if progress.waiting_for else max(0, self._next_poll - time.monotonic())
 
     def _poll(self) -> bool:
-        """Says whether a new agent was installed. When SSM cannot be reached, the last orders stand."""
-        self._next_poll = time.monotonic() + (POLL_SECONDS if self._orders else 2) * random.uniform(0.8, 1)
+        """Says whether a new agent was installed. When SSM cannot be reached, the last settings stand."""
+        self._next_poll = time.monotonic() + (POLL_SECONDS if self._published else 2) * random.uniform(0.8, 1)
         try:
-            code, orders = self._document.fetch()
+            code, published = self._document.fetch()
         except (AwsError, ValueError, LookupError) as error:
-            system.complain("cannot fetch settings", error)
+            system.log_error("cannot fetch settings", error)
             return False
         if self._updater.update(code):
             return True
-        self._orders = orders
-        system.save(self._instance.path("orders.json"), orders._asdict())
+        self._published = published
+        saved_settings.save(self._instance, published)
         self._updater.keep_as_fallback()
         return False
 
 
-def _saved_orders(instance: Instance) -> Orders | None:
-    saved = system.load(instance.path("orders.json"))
-    return Orders(*(saved[field] for field in Orders._fields)) if set(Orders._fields) <= set(saved) else None
-
-
 def _start_without_network(instance: Instance, mounts: Mounts) -> None:
     """On a later boot, mounts the volumes before any service starts."""
-    orders = _saved_orders(instance)
-    if orders and not orders.settings["secret"]:
+    published = saved_settings.load(instance)
+    if published and not published.settings["secret"]:
         system.write(paths.SECRETS_GATE)
     until = time.monotonic() + EARLY_MOUNT_SECONDS
     while not os.path.exists(paths.VOLUMES_GATE) and not mounts.restore() and time.monotonic() < until:
@@ -126,7 +121,7 @@ def _instance_id(metadata: Metadata) -> str:
         try:
             return metadata.constant("instance-id")
         except AwsError as error:
-            system.complain("waiting for the network", error)
+            system.log_error("waiting for the network", error)
             time.sleep(0.5)
 
 
@@ -137,6 +132,6 @@ def _repeat(stop: threading.Event, job: str, step: Callable[[], float], finish: 
         try:
             pause = step()
         except Exception as error:
-            system.complain(f"{job} failed", repr(error))
+            system.log_error(f"{job} failed", repr(error))
             pause = 2
     finish()

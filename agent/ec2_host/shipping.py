@@ -14,7 +14,7 @@ from .journal import Journal
 from .log_files import LogFiles
 from .masking import Masker
 from .outbox import Outbox
-from .protocol import Logs
+from .protocol import LogSettings
 
 IDLE_SECONDS = 1
 SAVE_SECONDS = 5
@@ -23,7 +23,7 @@ DRAIN_SECONDS = 5
 
 class Shipper:
     def __init__(self, instance: Instance, client: Client, masker: Masker) -> None:
-        self.settings: Logs | None = None
+        self.settings: LogSettings | None = None
         self._instance = instance
         self._masker = masker
         self._outbox = Outbox(client, instance.path("spool"))
@@ -88,4 +88,4 @@ class Shipper:
             try:
                 system.save(self._instance.path("bookmarks.json"), bookmarks)
             except OSError as error:
-                system.complain("cannot note how far the logs were sent", error.strerror)
+                system.log_error("cannot note how far the logs were sent", error.strerror)

@@ -93,11 +93,11 @@ def say(text: str) -> None:
         log.write(f"ec2-host: {text}\n".encode(errors="replace"))
 
 
-_complaints: dict[str, str] = {}
+_last_errors: dict[str, str] = {}
 
 
-def complain(topic: str, error: object) -> None:
+def log_error(topic: str, error: object) -> None:
     """Tells the journal, but not twice in a row: the journal is shipped too."""
-    if _complaints.get(topic) != str(error):
-        _complaints[topic] = str(error)
+    if _last_errors.get(topic) != str(error):
+        _last_errors[topic] = str(error)
         print(f"{topic}: {error}", flush=True)

@@ -49,7 +49,7 @@ ExecStart=-/usr/bin/timeout 90 /bin/sh -c 'until [ -e {marker} ]; do sleep 0.5; 
 """
 
 # Units stop in reverse order, so this leaves the network up while the agent sends what the services said last.
-LAST_WORDS = "ExecStop=/bin/sleep 2\n"
+STOP_DELAY = "ExecStop=/bin/sleep 2\n"
 
 STAGE_DROP_IN = """[Unit]
 ConditionPathExists=!{held}
@@ -75,7 +75,7 @@ def install(instance: Instance) -> None:
             not_ours=NOT_OUR_INSTANCE,
         ),
         "ec2-host-volumes.service": _gate("volumes", paths.VOLUMES_GATE, "", "sysinit.target"),
-        SECRETS_GATE: _gate("secrets", paths.SECRETS_GATE, networks, "network.target") + LAST_WORDS,
+        SECRETS_GATE: _gate("secrets", paths.SECRETS_GATE, networks, "network.target") + STOP_DELAY,
     }
     drop_in = STAGE_DROP_IN.format(held=paths.HELD, outputs=instance.path("outputs"))
     files = {**units, **{f"cloud-{stage}.service.d/ec2-host.conf": drop_in for stage in ("config", "final")}}

@@ -31,7 +31,7 @@ class Updater:
         try:
             return self._install(decode_agent(code))
         except (Problem, OSError, ValueError, zlib.error) as error:
-            system.complain("cannot update", error)
+            system.log_error("cannot update", error)
             self.warnings = [f"The host keeps its old agent, as the new one did not work: {error}"]
             return False
 

@@ -12,7 +12,7 @@ from .follow import lines_from
 from .instance import Instance
 from .masking import Masker
 from .outputs import read_outputs
-from .protocol import Failure, Verdict
+from .protocol import BootFailure, BootVerdict
 from .system import Problem
 
 # power_state waits up to 30 seconds for cloud-init to exit, and then runs the user's condition.
@@ -29,11 +29,11 @@ class FirstBoot:
         self._boot_id = system.read_text(paths.BOOT_ID)
         self._path = instance.path("verdict.json")
         saved = system.load(self._path)
-        self._verdict: Verdict | None = saved.get("verdict")
+        self._verdict: BootVerdict | None = saved.get("verdict")
         self._errors: list[str] = saved.get("errors", [])
         self._reboot_expected_since: float | None = None
 
-    def verdict(self) -> Verdict | None:
+    def verdict(self) -> BootVerdict | None:
         if self._verdict is None and self._masker.ready:
             self._note_errors()
             self._verdict = self._decide()
@@ -41,7 +41,7 @@ class FirstBoot:
                 self._save({"verdict": self._verdict})
         return self._verdict
 
-    def _decide(self) -> Verdict | None:
+    def _decide(self) -> BootVerdict | None:
         # In this order, so that the scripts cannot finish unseen between the two.
         is_done = os.path.exists(paths.CLOUD_RESULT)
         scripts = evidence.read_scripts_log(system.read_text(self._instance.path("scripts.log")))
@@ -63,7 +63,7 @@ class FirstBoot:
         except Problem as problem:
             return {"failures": [{"part": "", "what": str(problem), "lines": []}], "outputs": {}}
 
-    def _failures(self, scripts: Scripts, was_cut: bool) -> list[Failure]:
+    def _failures(self, scripts: Scripts, was_cut: bool) -> list[BootFailure]:
         tails = evidence.last_lines(lines_from(paths.OUTPUT_LOG, self._start.output_offset, self._masker))
         parts = evidence.unreported_failures(lines_from(paths.CLOUD_LOG, self._start.log_offset, self._masker))
         parts.update((part, f"exited with code {code}") for part, code in scripts.exit_codes.items() if code)
@@ -72,7 +72,7 @@ class FirstBoot:
                 f"{'was' if scripts.last else 'The scripts were'} cut short by a reboot or shutdown, and the rest "
                 "will never run. To reboot when all is done, use power_state in a cloud-config"
             )
-        failures = [Failure(part=part, what=what, lines=tails.get(part, [])) for part, what in parts.items()]
+        failures = [BootFailure(part=part, what=what, lines=tails.get(part, [])) for part, what in parts.items()]
         # cloud-init's own account of a failed script says less than the runner's.
         errors = [e for e in self._errors if not (any(scripts.exit_codes.values()) and re.match(r"\('scripts.user", e))]
         failures += [evidence.module_failure(error, tails) for error in errors]
@@ -101,4 +101,4 @@ class FirstBoot:
         try:
             system.save(self._path, state)
         except OSError as error:  # a script that fills the disk must still get its verdict
-            system.complain("cannot keep the verdict", error.strerror)
+            system.log_error("cannot keep the verdict", error.strerror)

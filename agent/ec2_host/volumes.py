@@ -7,7 +7,7 @@ import os
 from . import disks, system
 from .instance import Instance
 from .mounts import Mounts, describe, device_of, is_below
-from .protocol import Volume
+from .protocol import VolumeSettings
 from .system import Problem
 
 FILE_SYSTEMS = ("ext4", "xfs", "ext3")
@@ -19,7 +19,7 @@ class Volumes:
         self._mounts = mounts
         self._grown_to: dict[str, int] = {}
 
-    def mount(self, volumes: list[Volume]) -> list[Problem]:
+    def mount(self, volumes: list[VolumeSettings]) -> list[Problem]:
         """Does what can be done now, parents first, and gives what stands in the way of the rest."""
         problems = []
         missing: list[str] = []
@@ -35,7 +35,7 @@ class Volumes:
         self._mounts.keep_claims([volume["mountPath"] or "" for volume in volumes])
         return problems
 
-    def grow(self, volumes: list[Volume]) -> list[Problem]:
+    def grow(self, volumes: list[VolumeSettings]) -> list[Problem]:
         """Fills each disk as it is now, so a volume that someone else resizes grows too."""
         problems = []
         for volume in volumes:
@@ -45,11 +45,11 @@ class Volumes:
                 problems.append(_about(volume, error))
         return problems
 
-    def _mount(self, volume: Volume, path: str, wanted: set[str]) -> None:
-        known = self._mounts.known[volume["volumeId"]]
-        is_blocked = known["mountedAt"] not in ("", path) or any(
+    def _mount(self, volume: VolumeSettings, path: str, wanted: set[str]) -> None:
+        record = self._mounts.records[volume["volumeId"]]
+        is_blocked = record["mountedAt"] not in ("", path) or any(
             other["deviceName"] == volume["deviceName"] or (path and other["mountedAt"] == path)
-            for other in self._mounts.known.values()
+            for other in self._mounts.records.values()
             if other["volumeId"] not in wanted
         )
         if is_blocked:
@@ -67,29 +67,29 @@ class Volumes:
             return
         if not disks.is_mount_point(path):
             self._mounts.unmount([other for other in self._mounts.mounted() if is_below(other["mountedAt"], path)])
-            self._mounts.mount(known, device, _file_system(volume, device, path), path)
+            self._mounts.mount(record, device, _file_system(volume, device, path), path)
             system.say(f"mounted {describe(volume)} at {path}")
         elif not disks.is_mounted(device, path):
             raise Problem(f"something else is mounted at {path}. Unmount it, or choose another mountPath.")
-        elif not known["mountedAt"]:
-            known["mountedAt"], known["fileSystem"] = path, disks.contents(device) or ""
-        _check_file_system(volume, known["fileSystem"])
+        elif not record["mountedAt"]:
+            record["mountedAt"], record["fileSystem"] = path, disks.contents(device) or ""
+        _check_file_system(volume, record["fileSystem"])
 
     def _claim(self, path: str) -> None:
         if path not in self._mounts.claimed and self._instance.has_run_scripts() and _has_files(path):
             raise Problem(f"mounting it would hide the files in {path}. Move them away, or choose another mountPath.")
         self._mounts.claim(path)
 
-    def _grow(self, volume: Volume) -> None:
-        known, device = self._mounts.known[volume["volumeId"]], device_of(volume)
+    def _grow(self, volume: VolumeSettings) -> None:
+        record, device = self._mounts.records[volume["volumeId"]], device_of(volume)
         if not device:
             return
         size, before = disks.size(device), self._grown_to.get(volume["volumeId"])
-        if size != before and known["mountedAt"] and disks.is_mounted(device, known["mountedAt"]):
-            disks.grow(device, known["fileSystem"], known["mountedAt"])
+        if size != before and record["mountedAt"] and disks.is_mounted(device, record["mountedAt"]):
+            disks.grow(device, record["fileSystem"], record["mountedAt"])
             self._grown_to[volume["volumeId"]] = size
             if before:
-                system.say(f"grew {known['mountedAt']} to {size // disks.GIB} GiB")
+                system.say(f"grew {record['mountedAt']} to {size // disks.GIB} GiB")
         if size < volume["sizeGiB"] * disks.GIB:
             disks.rescan(device)
             raise Problem(
@@ -99,7 +99,7 @@ class Volumes:
             )
 
 
-def _file_system(volume: Volume, device: str, path: str) -> str:
+def _file_system(volume: VolumeSettings, device: str, path: str) -> str:
     """The disk's file system, after making one if that can lose nothing."""
     found = disks.contents(device)
     if found is None:
@@ -115,7 +115,7 @@ def _file_system(volume: Volume, device: str, path: str) -> str:
     return found
 
 
-def _check_file_system(volume: Volume, found: str) -> None:
+def _check_file_system(volume: VolumeSettings, found: str) -> None:
     if found not in FILE_SYSTEMS:
         raise Problem(
             f"it holds {found}, so it was neither formatted nor mounted. Only ext4 or xfs on the whole disk can be "
@@ -134,6 +134,6 @@ def _has_files(folder: str) -> bool:
     return False
 
 
-def _about(volume: Volume, error: Exception) -> Problem:
+def _about(volume: VolumeSettings, error: Exception) -> Problem:
     waiting_for = error.waiting_for if isinstance(error, Problem) else ""
     return Problem(f"The {describe(volume)} is not ready: {error}", waiting_for)

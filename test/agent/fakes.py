@@ -14,7 +14,7 @@ from ec2_host import disks, paths, system
 from ec2_host.aws import AwsError
 from ec2_host.instance import Instance
 from ec2_host.masking import Masker
-from ec2_host.protocol import Orders
+from ec2_host.protocol import PublishedSettings
 from mock_aws import INSTANCE_ID, Account, MockAws, Refusal
 
 GIB = 1024**3
@@ -140,11 +140,11 @@ def append(path, data):
         file.write(data.encode() if isinstance(data, str) else data)
 
 
-def orders(**changes):
+def published(**changes):
     logs = {"group": "/group", "journal": False, "files": {}}
     settings = {"attempt": 0, "patienceSeconds": 300, "rootSizeGiB": 8, "volumes": [], "secret": None, "logs": logs}
     settings.update(changes)
-    return Orders("channel", f"{zlib.crc32(json.dumps(settings).encode()):016x}", settings)
+    return PublishedSettings("document", f"{zlib.crc32(json.dumps(settings).encode()):016x}", settings)
 
 
 def decode_report(value):

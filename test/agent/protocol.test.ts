@@ -25,8 +25,8 @@ function hostIn([partition, region]) {
     ...agentStatements(place, { roleName: role, logGroupName: group, secretArn }),
     ...detachStatements(place, volume.volumeId, INSTANCE_ID),
   ];
-  const channel = channelPrefix(role) + INSTANCE_ID;
-  return { partition, arn, settings, statements, given: { region, role, versionId, channel, documents } };
+  const documentName = channelPrefix(role) + INSTANCE_ID;
+  return { partition, arn, settings, statements, given: { region, role, versionId, documentName, documents } };
 }
 
 /** The resources that IAM checks for a call, from AWS's Service Authorization Reference. */

@@ -17,7 +17,7 @@ def live(given):
     host = HostCase()
     host.setUp()
     host.aws.region, host.aws.role = given["region"], given["role"]
-    host.aws.parameters[given["channel"]] = "no report yet"
+    host.aws.parameters[given["documentName"]] = "no report yet"
     host.aws.secrets[given["versionId"]] = {"password": "hunter2"}
     FakeDisks(host).attach("data")
     append(host.instance.path("scripts.log"), "boot-1 finished\n")
@@ -29,14 +29,18 @@ def live(given):
     applier = Applier(host.instance, client, host.masker, Mounts(host.instance))
     reporter, shipper = (job(host.instance, client, host.masker) for job in (Reporter, Shipper))
     for content in given["documents"]:
-        host.aws.documents.setdefault(given["channel"], []).append(content)
-        _, orders = Document(client).fetch()
-        shipper.settings = orders.settings["logs"]
+        host.aws.documents.setdefault(given["documentName"], []).append(content)
+        _, published = Document(client).fetch()
+        shipper.settings = published.settings["logs"]
         for _ in range(2):
-            reporter.progress = applier.apply(orders)
+            reporter.progress = applier.apply(published)
             host.wait(reporter.step() + shipper.step())
     host.doCleanups()
-    return {"calls": host.aws.calls, "report": host.aws.parameters[given["channel"]], "settings": orders.settings}
+    return {
+        "calls": host.aws.calls,
+        "report": host.aws.parameters[given["documentName"]],
+        "settings": published.settings,
+    }
 
 
 print(json.dumps([live(given) for given in json.load(sys.stdin)]))

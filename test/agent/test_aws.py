@@ -78,4 +78,4 @@ class Documents(HostCase):
         self.aws.role = "another-role"
         name = self.publish(0)
         self.wait(10)
-        self.assertEqual(document.fetch()[1].channel, name)
+        self.assertEqual(document.fetch()[1].document_name, name)

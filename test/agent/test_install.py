@@ -68,7 +68,7 @@ class BootGate(HostCase):
 
     def test_holds_the_boot_when_blocked_and_lifts_the_hold_when_ready(self):
         append(paths.BLOCKED, "")
-        append(self.instance.path("orders.json"), "{}")
+        append(self.instance.settings_path, "{}")
         for _ in range(2):
             self.boot()
         self.assertEqual(system.read(paths.CLOUD_CONFIG), b"datasource_list: [ Ec2 ]\n" + cloud_init.HOLD)

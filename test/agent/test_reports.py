@@ -3,9 +3,9 @@ import random
 from ec2_host import outputs, paths
 from ec2_host.protocol import Progress, encode_report
 from ec2_host.reporter import Reporter
-from fakes import HostCase, append, decode_report, orders
+from fakes import HostCase, append, decode_report, published
 
-APPLIED = Progress(orders(), [], [], [])
+APPLIED = Progress(published(), [], [], [])
 
 
 def noise(chance, length, top=0x10FFFF):
@@ -23,7 +23,7 @@ class Fitting(HostCase):
                 words = [f"The volume v{n} (vol-{chance.getrandbits(68):x}) is not ready: " * 9 for n in range(25)]
                 lines = [noise(chance, 400) for _ in range(20)]
                 value = encode_report(
-                    Progress(orders(), words, words, words), {"failures": [], "outputs": values}, lines, 9
+                    Progress(published(), words, words, words), {"failures": [], "outputs": values}, lines, 9
                 )
                 self.assertLessEqual(len(value), 4096)
                 self.assertEqual(decode_report(value)["boot"]["outputs"], values)
@@ -42,7 +42,7 @@ class Fitting(HostCase):
 class Reporting(HostCase):
     def setUp(self):
         super().setUp()
-        self.aws.parameters["channel"] = "no report yet"
+        self.aws.parameters["document"] = "no report yet"
         self.restart()
 
     def restart(self):
@@ -53,7 +53,7 @@ class Reporting(HostCase):
         until = self.now + seconds
         while self.now < until:
             self.wait(self.reporter.step())
-        value = self.aws.parameters.get("channel", "no report yet")
+        value = self.aws.parameters.get("document", "no report yet")
         return None if value == "no report yet" else decode_report(value)
 
     def end_boot(self):
@@ -98,7 +98,7 @@ class Reporting(HostCase):
         append(paths.OUTPUT_LOG, "noise of a later boot\n")
         self.after(600)
         self.assertEqual(self.aws.count("PutParameter"), 1)
-        self.reporter.progress = Progress(orders(attempt=1), [], [], [])
+        self.reporter.progress = Progress(published(attempt=1), [], [], [])
         append(paths.OUTPUT_LOG, "mounted\n")
         report = self.after(1)
         self.assertEqual((report["attempt"], report["lines"]), (1, ["mounted"]))
@@ -106,11 +106,11 @@ class Reporting(HostCase):
     def test_restores_a_parameter_that_was_reset(self):
         self.end_boot()
         self.after(1)
-        self.aws.parameters["channel"] = "no report yet"
+        self.aws.parameters["document"] = "no report yet"
         self.assertIsNotNone(self.after(70))
 
     def test_does_not_bring_back_a_parameter_that_was_deleted(self):
         self.after(60)
-        del self.aws.parameters["channel"]
+        del self.aws.parameters["document"]
         self.end_boot()
         self.assertIsNone(self.after(600))

@@ -7,7 +7,7 @@ from ec2_host import disks, paths, root_disk
 from ec2_host.applier import Applier
 from ec2_host.mounts import Mounts, forget_other_instances
 from ec2_host.system import Problem
-from fakes import FakeDisks, HostCase, append, orders
+from fakes import FakeDisks, HostCase, append, published
 from mock_aws import Refusal
 
 
@@ -27,7 +27,7 @@ class VolumeCase(HostCase):
 
     def apply(self, *volumes, passes=2, **changes):
         for _ in range(passes):
-            progress = self.applier.apply(orders(volumes=list(volumes), **changes))
+            progress = self.applier.apply(published(volumes=list(volumes), **changes))
             self.wait(1)
         return progress
 
@@ -132,7 +132,7 @@ class Mounting(VolumeCase):
         forget_other_instances(self.instance.id)
         self.assertEqual(self.disks.locked, {f"{self.root}/data"})
         forget_other_instances("i-new")
-        self.assertEqual((self.disks.locked, Mounts(self.instance).known), (set(), {}))
+        self.assertEqual((self.disks.locked, Mounts(self.instance).records), (set(), {}))
 
 
 class Growing(VolumeCase):
@@ -207,9 +207,9 @@ class Releasing(VolumeCase):
         self.assertEqual((self.mounted(), self.aws.count("DetachVolume")), ({"/a": "a", "/b": "b"}, 0))
 
     def test_never_touches_a_volume_that_it_was_not_given(self):
-        self.disks.attach("stranger")
+        self.disks.attach("other")
         self.applied()
-        self.assertEqual(list(self.disks.attached), ["vol-stranger"])
+        self.assertEqual(list(self.disks.attached), ["vol-other"])
 
     def test_removes_a_parent_and_keeps_its_child(self):
         child = self.volume("b", "/a/b")
