@@ -11,11 +11,11 @@ from .aws import Client
 from .instance import Instance
 from .masking import Masker
 from .mounts import Mounts
-from .protocol import Progress, PublishedSettings
+from .protocol import Problem, Progress, PublishedSettings
 from .release import Release
 from .root_disk import grow_root
 from .secret_files import SecretFiles
-from .system import Problem
+from .system import ProblemError
 from .volumes import Volumes
 
 
@@ -42,9 +42,9 @@ class Applier:
         obstacles += self._volumes.grow(published.settings["volumes"])
 
         is_late = time.monotonic() - self._since > published.settings["patienceSeconds"]
-        problems = [str(obstacle) for obstacle in obstacles if is_late or not obstacle.waiting_for]
+        problems = [Problem(code=o.code, message=str(o)) for o in obstacles if is_late or not o.waiting_for]
         waiting_for = [obstacle.waiting_for for obstacle in obstacles if obstacle.waiting_for and not is_late]
-        for news in [f"waiting for {what}" for what in waiting_for] + problems:
+        for news in [f"waiting for {what}" for what in waiting_for] + [problem["message"] for problem in problems]:
             if news not in self._printed:
                 self._printed.add(news)
                 system.say(news)
@@ -55,7 +55,7 @@ class Applier:
             cloud_init.resume()
         return Progress(published, waiting_for, problems, self._warnings)
 
-    def _change(self, published: PublishedSettings) -> list[Problem]:
+    def _change(self, published: PublishedSettings) -> list[ProblemError]:
         settings = published.settings
         secrets = _attempt(lambda: self._secrets.apply(settings["secret"]))
         if not secrets:
@@ -72,9 +72,9 @@ class Applier:
         return secrets + release + mounts + root
 
 
-def _attempt(action: Callable[[], None]) -> list[Problem]:
+def _attempt(action: Callable[[], None]) -> list[ProblemError]:
     try:
         action()
-    except Problem as problem:
+    except ProblemError as problem:
         return [problem]
     return []

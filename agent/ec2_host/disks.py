@@ -12,7 +12,7 @@ import zlib
 from contextlib import suppress
 
 from . import paths, system
-from .system import Problem
+from .system import CommandError, ProblemError
 
 GIB = 1024**3
 BLOCK_BYTES = 4096
@@ -159,6 +159,6 @@ def _ensure_xfs_tools() -> None:
     try:
         system.run(*apt, "update", ok=(0, 100))
         system.run(*apt, "install", "--no-install-recommends", "xfsprogs")
-    except Problem as problem:
-        message = f"the image has no xfsprogs, and installing it failed. Use ext4, or an image that has it. {problem}"
-        raise Problem(message, waiting_for="xfsprogs") from problem
+    except CommandError as error:
+        message = f"the image has no xfsprogs, and installing it failed. Use ext4, or an image that has it. {error}"
+        raise ProblemError("mount-failed", message, waiting_for="xfsprogs") from error

@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from .codes import BootFailureCode
 from .protocol import BootFailure, cut
 
 TAIL_LINES = 20
@@ -58,13 +59,13 @@ def last_lines(output: Iterable[str]) -> dict[str, list[str]]:
     return {name: list(lines) for name, lines in tails.items()}
 
 
-def unreported_failures(log: Iterable[str]) -> dict[str, str]:
+def unreported_failures(log: Iterable[str]) -> dict[str, tuple[BootFailureCode, str]]:
     """What went wrong with each part that cloud-init drops, or sees fail, without counting it as an error."""
-    failures: dict[str, str] = {}
+    failures: dict[str, tuple[BootFailureCode, str]] = {}
     yaml_error = boothook = ""
     for line in log:
         if boothook and (found := re.match(r"Exit code: (\d+)", line)):
-            failures[boothook], boothook = f"exited with code {found[1]}", ""
+            failures[boothook], boothook = ("script-failed", f"exited with code {found[1]}"), ""
         if "[WARNING]" not in line:
             continue
         if found := re.search(r"Failed loading yaml blob\. (Invalid format at line \d+ column \d+)?", line):
@@ -72,13 +73,13 @@ def unreported_failures(log: Iterable[str]) -> dict[str, str]:
         elif found := re.search(r"Failed at merging in cloud config part from ([^\s:]+)(?:: (.*))?", line):
             # One that holds only comments draws this warning too, but loses nothing.
             if yaml_error or found[2] not in (None, "empty cloud config"):
-                failures[found[1]] = f"was dropped by cloud-init: {yaml_error or found[2]}"
+                failures[found[1]] = "part-dropped", f"was dropped by cloud-init: {yaml_error or found[2]}"
             yaml_error = ""
         elif found := re.search(r"Ignoring jinja template for ([^\s:]+?)[.:] (.*)", line):
-            failures[found[1]] = f"was dropped by cloud-init: {found[2]}"
+            failures[found[1]] = "part-dropped", f"was dropped by cloud-init: {found[2]}"
         elif found := re.search(r"Boothooks script \S*/(\S+) execution error", line):
             boothook = found[1]
-            failures[boothook] = "failed"
+            failures[boothook] = "script-failed", "failed"
     return failures
 
 
@@ -97,9 +98,15 @@ def module_failure(error: str, tails: dict[str, list[str]]) -> BootFailure:
     """Explains one of the errors in cloud-init's status, which look like `('bootcmd', SomeError(...))`."""
     found = re.fullmatch(r"\('([\w-]+)', (.*)\)", error, re.DOTALL)
     if not found:
-        return {"part": "", "what": f"cloud-init failed: {error}", "lines": []}
-    module, code = found[1], re.search(r"Exit code: (\d+)", found[2])
-    if module == "bootcmd" and code:
-        return {"part": module, "what": f"exited with code {code[1]}", "lines": tails.get(module, [])}
+        return {"code": "module-failed", "part": "", "what": f"cloud-init failed: {error}", "lines": []}
+    module, exit_code = found[1], re.search(r"Exit code: (\d+)", found[2])
+    lines = tails.get(module, [])
+    if module == "bootcmd" and exit_code:
+        return {"code": "script-failed", "part": module, "what": f"exited with code {exit_code[1]}", "lines": lines}
     reason = cut(found[2].replace("\\n", " "), LINE_CHARACTERS)
-    return {"part": "", "what": f"cloud-init's module {module} failed: {reason}", "lines": tails.get(module, [])}
+    return {
+        "code": "module-failed",
+        "part": "",
+        "what": f"cloud-init's module {module} failed: {reason}",
+        "lines": lines,
+    }

@@ -11,7 +11,7 @@ from typing import TypedDict
 from . import disks, paths, system
 from .instance import Instance
 from .protocol import VolumeSettings
-from .system import Problem
+from .system import CommandError, ProblemError
 
 UNMOUNT_TRIES = 5
 
@@ -50,7 +50,7 @@ class Mounts:
         for record in self.mounted():
             path, device = record["mountedAt"], device_of(record)
             if device and not disks.is_mount_point(path) and not any(is_below(path, other) for other in missing):
-                with suppress(Problem, OSError):  # applying the settings meets it again, and reports it
+                with suppress(CommandError, OSError):  # applying the settings meets it again, and reports it
                     self.claim(path)
                     disks.mount(device, record["fileSystem"], path)
             if not disks.is_mount_point(path):
@@ -83,7 +83,7 @@ class Mounts:
             for record in sorted(volumes, key=lambda r: r["mountedAt"], reverse=True):
                 self._unmount(record)
             then()
-        except Problem:
+        except ProblemError:
             self.restore()
             raise
         for record in volumes:
@@ -100,11 +100,12 @@ class Mounts:
                 with self.away_from(path):
                     disks.unmount(path)
                 break
-            except Problem as problem:
+            except CommandError as error:
                 if not tries_left:
                     users = ", ".join(disks.users_of(path)[:5])
-                    reason = f"{path} is busy, in use by {users}. Stop what uses it." if users else problem
-                    raise Problem(f"The {describe(record)} stays mounted and attached: {reason}") from problem
+                    reason = f"{path} is busy, in use by {users}. Stop what uses it." if users else error
+                    message = f"The {describe(record)} stays mounted and attached: {reason}"
+                    raise ProblemError("volume-busy", message) from error
                 time.sleep(1)
         disks.set_locked(path, False)
 

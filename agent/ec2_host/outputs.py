@@ -7,12 +7,15 @@ import re
 
 from . import system
 from .masking import Masker
-from .system import Problem
 
 # However badly they compress, outputs of this size fit in a parameter beside the rest of a report.
 MAX_BYTES = 2500
 MAX_FILE_BYTES = 1024 * 1024
 LINE = re.compile(r"([A-Za-z_][A-Za-z0-9_.-]*)=(.*)", re.DOTALL)
+
+
+class OutputsError(Exception):
+    """The file is malformed or too large."""
 
 
 def read_outputs(path: str, masker: Masker) -> dict[str, str]:
@@ -24,13 +27,13 @@ def read_outputs(path: str, masker: Masker) -> dict[str, str]:
         try:
             line = data.removesuffix(b"\r").decode()
         except UnicodeDecodeError:
-            raise Problem(f"Line {number} of $EC2_HOST_OUTPUTS is not UTF-8. Encode it with base64 -w0") from None
+            raise OutputsError(f"Line {number} of $EC2_HOST_OUTPUTS is not UTF-8. Encode it with base64 -w0") from None
         found = LINE.fullmatch(line)
         # A secret in base64 can look like a name and a value.
         if found and masker.mask_text(line) == "=".join(map(masker.mask_text, found.groups())):
             outputs[found[1]] = found[2]
         elif line.strip():
-            raise Problem(
+            raise OutputsError(
                 f"Line {number} of $EC2_HOST_OUTPUTS is not name=value, with a name of letters, digits, _ . and -. "
                 "Encode a value of several lines with base64 -w0"
             )
@@ -44,8 +47,8 @@ def read_outputs(path: str, masker: Masker) -> dict[str, str]:
     return masked
 
 
-def _too_much(size: int, detail: str) -> Problem:
-    return Problem(
+def _too_much(size: int, detail: str) -> OutputsError:
+    return OutputsError(
         f"$EC2_HOST_OUTPUTS holds {size} bytes{detail}, but the limit is {MAX_BYTES}. "
         "Put large values in S3 or a parameter, and output where they are"
     )

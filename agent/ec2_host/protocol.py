@@ -9,6 +9,7 @@ import zlib
 from typing import NamedTuple, TypedDict
 
 from .aws import Client
+from .codes import BootFailureCode, ProblemCode
 
 PARAMETER_CHARACTERS = 4096
 
@@ -51,7 +52,11 @@ class PublishedSettings(NamedTuple):
     settings: Settings
 
 
-class BootFailure(TypedDict):
+class _MayHaveCode(TypedDict, total=False):
+    code: BootFailureCode  # a verdict that an earlier release saved has none
+
+
+class BootFailure(_MayHaveCode):
     part: str
     what: str
     lines: list[str]
@@ -62,12 +67,17 @@ class BootVerdict(TypedDict):
     outputs: dict[str, str]
 
 
+class Problem(TypedDict):
+    code: ProblemCode
+    message: str
+
+
 class Progress(NamedTuple):
     """How far the agent has come with its settings."""
 
     published: PublishedSettings
     waiting_for: list[str]
-    problems: list[str]
+    problems: list[Problem]
     warnings: list[str]
 
 
@@ -109,7 +119,7 @@ def encode_report(progress: Progress, verdict: BootVerdict | None, lines: list[s
             "settings": progress.published.hash,
             "attempt": progress.published.settings["attempt"],
             "waitingFor": _shorten(progress.waiting_for, detail),
-            "problems": _shorten(progress.problems, detail),
+            "problems": _shorten_problems(progress.problems, detail),
             "warnings": _shorten(progress.warnings, detail),
             "boot": verdict and _shorten_verdict(verdict, detail),
             "lines": lines[len(lines) - kept :],
@@ -131,13 +141,20 @@ def _shorten(messages: list[str], detail: int) -> list[str]:
     return kept + [f"{len(messages) - len(kept)} more"] * (len(messages) > len(kept))
 
 
+def _shorten_problems(problems: list[Problem], detail: int) -> list[Problem]:
+    """The entry that counts those left out has the code of the first of them."""
+    messages = _shorten([problem["message"] for problem in problems], detail)
+    return [{"code": problem["code"], "message": message} for problem, message in zip(problems, messages)]
+
+
 def _shorten_verdict(verdict: BootVerdict, detail: int) -> BootVerdict:
+    most = max(detail, 1)
     failures: list[BootFailure] = [
-        {"part": cut(f["part"], 150), "what": cut(f["what"], 80 + 60 * detail), "lines": f["lines"][-max(detail, 1) :]}
-        for f in verdict["failures"][: max(detail, 1)]
+        {**f, "part": cut(f["part"], 150), "what": cut(f["what"], 80 + 60 * detail), "lines": f["lines"][-most:]}
+        for f in verdict["failures"][:most]
     ]
-    if left_out := len(verdict["failures"]) - len(failures):
-        failures.append({"part": "", "what": f"{left_out} more failed", "lines": []})
+    if left_out := verdict["failures"][most:]:
+        failures.append({**left_out[0], "part": "", "what": f"{len(left_out)} more failed", "lines": []})
     return {"failures": failures, "outputs": verdict["outputs"]}
 
 

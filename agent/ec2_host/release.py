@@ -9,7 +9,7 @@ from .aws import AwsError, Client
 from .instance import Instance
 from .mounts import Mounts, VolumeRecord, describe, device_of, is_below
 from .protocol import PublishedSettings
-from .system import Problem
+from .system import ProblemError
 
 RETRY_SECONDS = 10
 
@@ -28,12 +28,12 @@ class Release:
         """
         path = self._instance.path("refusal.json")
         if (refusal := system.load(path)).get("settings") == published.hash:
-            raise Problem(refusal["reason"])
+            raise ProblemError("volume-busy", refusal["reason"])
         wanted = {volume["volumeId"]: volume["mountPath"] for volume in published.settings["volumes"]}
         leaving = [record for record in self._mounts.records.values() if record["volumeId"] not in wanted]
         try:
             self._unmount(wanted, leaving)
-        except Problem as problem:
+        except ProblemError as problem:
             system.save(path, {"settings": published.hash, "reason": str(problem)})
             raise
         self._requested_at = {record["volumeId"]: self._requested_at.get(record["volumeId"], 0) for record in leaving}
@@ -52,7 +52,7 @@ class Release:
     def _is_detaching(self, record: VolumeRecord) -> bool:
         return bool(self._requested_at.get(record["volumeId"]))
 
-    def _detach(self, record: VolumeRecord) -> Problem | None:
+    def _detach(self, record: VolumeRecord) -> ProblemError | None:
         volume_id = record["volumeId"]
         try:
             is_gone = not device_of(record) or self._request_detach(record)
@@ -64,7 +64,11 @@ class Release:
                 f"It is not mounted, so you can also run: aws ec2 detach-volume --volume-id {volume_id}"
             )
         if not is_gone:
-            return Problem(f"The {describe(record)} is still attached: {reason}", f"{describe(record)} to be detached")
+            return ProblemError(
+                "volume-not-detached",
+                f"The {describe(record)} is still attached: {reason}",
+                f"{describe(record)} to be detached",
+            )
         system.say(f"released {describe(record)}")
         del self._mounts.records[volume_id]
         self._mounts.save()
@@ -91,7 +95,10 @@ def _refuse_if_in_use(leaving: list[VolumeRecord]) -> None:
         # udev opens a disk for a moment after it is unmounted.
         if device and all(_is_in_use_after(seconds, device) for seconds in (0, 1, 2)):
             users = ", ".join(disks.users_of(device)[:5]) or "another mount, a container, swap, LVM or RAID"
-            raise Problem(f"The {describe(record)} stays attached: {device} is busy, in use by {users}. Free it first.")
+            raise ProblemError(
+                "volume-busy",
+                f"The {describe(record)} stays attached: {device} is busy, in use by {users}. Free it first.",
+            )
 
 
 def _is_in_use_after(seconds: float, device: str) -> bool:

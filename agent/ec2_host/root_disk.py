@@ -6,7 +6,7 @@ import os
 
 from . import disks, paths, system
 from .instance import Instance
-from .system import Problem
+from .system import CommandError, ProblemError
 
 
 def grow_root(instance: Instance, size_gib: int) -> list[str]:
@@ -16,10 +16,10 @@ def grow_root(instance: Instance, size_gib: int) -> list[str]:
     if size_gib > (system.load(record).get("sizeGiB") or size_gib):
         try:
             _grow(size_gib)
-        except Problem as problem:
-            if problem.waiting_for:
+        except (CommandError, ProblemError) as error:
+            if isinstance(error, ProblemError) and error.waiting_for:
                 raise
-            warnings.append(f"The root volume has {size_gib} GiB, but its file system did not grow: {problem}")
+            warnings.append(f"The root volume has {size_gib} GiB, but its file system did not grow: {error}")
     system.save(record, {"sizeGiB": size_gib})
     return warnings
 
@@ -29,11 +29,12 @@ def _grow(size_gib: int) -> None:
     folder = os.path.realpath(f"{paths.DEVICE_NUMBERS}/{os.major(number)}:{os.minor(number)}")
     partition = system.read_text(f"{folder}/partition")
     if not partition:
-        raise Problem("it is not on a plain partition.")
+        raise ProblemError("volume-did-not-grow", "it is not on a plain partition.")
     disk, device = (f"{paths.DEVICES}/{name}" for name in folder.split("/")[-2:])
     if disks.size(disk) < size_gib * disks.GIB:
         disks.rescan(disk)
-        raise Problem(
+        raise ProblemError(
+            "volume-did-not-grow",
             f"The root volume still does not have {size_gib} GiB. See `aws ec2 describe-volumes-modifications`.",
             waiting_for="the root volume to grow",
         )

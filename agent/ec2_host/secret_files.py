@@ -41,7 +41,8 @@ class SecretFiles:
             )
         except AwsError as error:
             # A new grant takes some seconds to reach Secrets Manager.
-            raise system.Problem(
+            raise system.ProblemError(
+                "secrets-unavailable",
                 f"The secrets could not be fetched ({error}). "
                 "The host needs a route to Secrets Manager, or its VPC endpoint.",
                 waiting_for="its secrets",

@@ -85,7 +85,8 @@ class Agent:
         try:
             progress = self._applier.apply(published)
         except Exception as error:
-            progress = Progress(published, [], [self._masker.mask_text(f"The agent failed: {error!r}")], [])
+            message = self._masker.mask_text(f"The agent failed: {error!r}")
+            progress = Progress(published, [], [{"code": "agent-failed", "message": message}], [])
         self.reporter.progress = progress._replace(warnings=progress.warnings + self._updater.warnings)
         return 1 if progress.waiting_for else max(0, self._next_poll - time.monotonic())
 

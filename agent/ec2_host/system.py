@@ -9,13 +9,19 @@ from contextlib import suppress
 from typing import Any
 
 from . import paths
+from .codes import ProblemCode
 
 
-class Problem(Exception):
+class CommandError(Exception):
+    """A command failed. Only the caller knows what that means for the user."""
+
+
+class ProblemError(Exception):
     """Something for the user to fix. One with `waiting_for` may pass by itself, and counts only once it has lasted."""
 
-    def __init__(self, message: str, waiting_for: str = "") -> None:
+    def __init__(self, code: ProblemCode, message: str, waiting_for: str = "") -> None:
         super().__init__(message)
+        self.code = code
         self.waiting_for = waiting_for
 
 
@@ -23,10 +29,10 @@ def run(*command: str, ok: tuple[int, ...] = (0,), timeout: float | None = None)
     try:
         done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=timeout, check=False)
     except (OSError, subprocess.TimeoutExpired) as error:
-        raise Problem(f"`{command[0]}` could not run: {error}") from error
+        raise CommandError(f"`{command[0]}` could not run: {error}") from error
     if done.returncode not in ok:
         said = " ".join((done.stderr or done.stdout).decode(errors="replace").split())[-300:]
-        raise Problem(f"`{' '.join(command)}` exited with code {done.returncode}: {said}")
+        raise CommandError(f"`{' '.join(command)}` exited with code {done.returncode}: {said}")
     return done.stdout.decode(errors="replace")
 
 

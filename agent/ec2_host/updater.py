@@ -8,7 +8,7 @@ import zlib
 
 from . import paths, system, units
 from .protocol import decode_agent
-from .system import Problem
+from .system import CommandError
 
 RETRY_SECONDS = 300
 PROVEN_SECONDS = 60
@@ -30,7 +30,7 @@ class Updater:
         self._considered, self._consider_again, self.warnings = hash(code), time.monotonic() + RETRY_SECONDS, []
         try:
             return self._install(decode_agent(code))
-        except (Problem, OSError, ValueError, zlib.error) as error:
+        except (CommandError, OSError, ValueError, zlib.error) as error:
             system.log_error("cannot update", error)
             self.warnings = [f"The host keeps its old agent, as the new one did not work: {error}"]
             return False

@@ -11,9 +11,8 @@ from .evidence import Scripts
 from .follow import lines_from
 from .instance import Instance
 from .masking import Masker
-from .outputs import read_outputs
+from .outputs import OutputsError, read_outputs
 from .protocol import BootFailure, BootVerdict
-from .system import Problem
 
 # power_state waits up to 30 seconds for cloud-init to exit, and then runs the user's condition.
 REBOOT_GRACE_SECONDS = 90
@@ -60,25 +59,31 @@ class FirstBoot:
             return {"failures": failures, "outputs": {}}
         try:
             return {"failures": [], "outputs": read_outputs(self._instance.path("outputs"), self._masker)}
-        except Problem as problem:
-            return {"failures": [{"part": "", "what": str(problem), "lines": []}], "outputs": {}}
+        except OutputsError as error:
+            return {"failures": [{"code": "bad-outputs", "part": "", "what": str(error), "lines": []}], "outputs": {}}
 
     def _failures(self, scripts: Scripts, was_cut: bool) -> list[BootFailure]:
         tails = evidence.last_lines(lines_from(paths.OUTPUT_LOG, self._start.output_offset, self._masker))
         parts = evidence.unreported_failures(lines_from(paths.CLOUD_LOG, self._start.log_offset, self._masker))
-        parts.update((part, f"exited with code {code}") for part, code in scripts.exit_codes.items() if code)
+        for part, exit_code in scripts.exit_codes.items():
+            if exit_code:
+                parts[part] = "script-failed", f"exited with code {exit_code}"
         if was_cut:
             parts[scripts.last] = (
+                "cut-short",
                 f"{'was' if scripts.last else 'The scripts were'} cut short by a reboot or shutdown, and the rest "
-                "will never run. To reboot when all is done, use power_state in a cloud-config"
+                "will never run. To reboot when all is done, use power_state in a cloud-config",
             )
-        failures = [BootFailure(part=part, what=what, lines=tails.get(part, [])) for part, what in parts.items()]
+        failures = [
+            BootFailure(code=code, part=part, what=what, lines=tails.get(part, []))
+            for part, (code, what) in parts.items()
+        ]
         # cloud-init's own account of a failed script says less than the runner's.
         errors = [e for e in self._errors if not (any(scripts.exit_codes.values()) and re.match(r"\('scripts.user", e))]
         failures += [evidence.module_failure(error, tails) for error in errors]
         if not failures and not scripts.finished:
             what = "cloud-init ended without running the scripts. Keep scripts-user in cloud_final_modules"
-            failures.append({"part": "", "what": what, "lines": []})
+            failures.append({"code": "scripts-never-ran", "part": "", "what": what, "lines": []})
         return failures
 
     def _awaits_reboot(self) -> bool:

@@ -121,7 +121,7 @@ class FakeDisks:
 
     def unmount(self, path):
         if path in self.busy or any(other.startswith(f"{path}/") for other in self.mounted):
-            raise system.Problem("target is busy")
+            raise system.CommandError("target is busy")
         del self.mounted[path]
 
     def grow(self, device, file_system, path):

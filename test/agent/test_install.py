@@ -4,7 +4,7 @@ import zlib
 from unittest import mock
 
 from ec2_host import boot, cloud_init, paths, system
-from ec2_host.system import Problem
+from ec2_host.system import CommandError
 from ec2_host.updater import Updater
 from fakes import HostCase, append
 
@@ -28,7 +28,7 @@ class Updates(HostCase):
         self.assertEqual((self.commands[0][-2:], system.read(paths.AGENT)), ((paths.CANDIDATE, "check"), b"new"))
 
     def test_bad_code_is_refused_with_a_warning_and_a_later_fix_arrives(self):
-        with mock.patch.object(system, "run", side_effect=Problem("SyntaxError")):
+        with mock.patch.object(system, "run", side_effect=CommandError("SyntaxError")):
             for code in (encoded(b"bad"), "#not base64 or zlib"):
                 self.assertFalse(self.updater.update(code))
                 self.assertEqual((len(self.updater.warnings), system.read(paths.AGENT)), (1, b"old"))

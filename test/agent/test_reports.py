@@ -21,9 +21,10 @@ class Fitting(HostCase):
             for count in (1, 10, 100):
                 values = {f"k{n}": noise(chance, outputs.MAX_BYTES // count - 5, top) for n in range(count)}
                 words = [f"The volume v{n} (vol-{chance.getrandbits(68):x}) is not ready: " * 9 for n in range(25)]
+                problems = [{"code": "volume-never-arrived", "message": message} for message in words]
                 lines = [noise(chance, 400) for _ in range(20)]
                 value = encode_report(
-                    Progress(published(), words, words, words), {"failures": [], "outputs": values}, lines, 9
+                    Progress(published(), words, problems, words), {"failures": [], "outputs": values}, lines, 9
                 )
                 self.assertLessEqual(len(value), 4096)
                 self.assertEqual(decode_report(value)["boot"]["outputs"], values)
@@ -31,12 +32,20 @@ class Fitting(HostCase):
     def test_many_noisy_failures_still_name_the_first(self):
         chance = random.Random(1)
         tail = lambda: [noise(chance, 1600)[:400] for _ in range(20)]  # noqa: E731
-        failures = [{"part": f"{n}-part", "what": "exited with code 1", "lines": tail()} for n in range(60)]
+        failures = [
+            {"code": "script-failed", "part": f"{n}-part", "what": "failed", "lines": tail()} for n in range(60)
+        ]
         value = encode_report(APPLIED, {"failures": failures, "outputs": {}}, tail(), 20)
         first, *_, last = decode_report(value)["boot"]["failures"]
         self.assertLessEqual(len(value), 4096)
         self.assertEqual((first["part"], first["lines"][-1]), ("0-part", failures[0]["lines"][-1]))
         self.assertRegex(last["what"], r"5\d more failed")
+        self.assertEqual((first["code"], last["code"]), ("script-failed", "script-failed"))
+
+    def test_problems_that_are_left_out_are_counted_under_the_next_code(self):
+        problems = [{"code": "volume-busy", "message": "a"}] * 20 + [{"code": "mount-failed", "message": "b"}] * 5
+        report = decode_report(encode_report(APPLIED._replace(problems=problems), None, [], 0))
+        self.assertEqual(report["problems"], [*problems[:20], {"code": "mount-failed", "message": "5 more"}])
 
 
 class Reporting(HostCase):

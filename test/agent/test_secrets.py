@@ -7,7 +7,7 @@ from urllib.parse import quote
 from ec2_host import follow, paths, system
 from ec2_host.masking import Masker
 from ec2_host.secret_files import SecretFiles
-from ec2_host.system import Problem
+from ec2_host.system import ProblemError
 from fakes import HostCase, append, masker_of
 
 
@@ -80,6 +80,6 @@ class Files(HostCase):
 
     def test_nothing_may_be_shipped_until_the_secrets_are_known(self):
         self.aws.failing["*"] = "AccessDeniedException"
-        with self.assertRaises(Problem) as caught:
+        with self.assertRaises(ProblemError) as caught:
             self.apply("v1")
-        self.assertEqual((caught.exception.waiting_for, self.masker.ready), ("its secrets", False))
+        self.assertEqual((caught.exception.code, self.masker.ready), ("secrets-unavailable", False))

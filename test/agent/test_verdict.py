@@ -3,12 +3,16 @@ import subprocess
 
 from ec2_host import cloud_init, outputs, paths, system
 from ec2_host.masking import Masker
-from ec2_host.system import Problem
+from ec2_host.outputs import OutputsError
 from ec2_host.verdict import FirstBoot
 from fakes import HostCase, append, masker_of
 
 WARNING = "2030-01-01 00:00:00,000 - util.py[WARNING]: "
 POWER_STATE = "cc_power_state_change.py[DEBUG]: After pid 512 ends, will execute: shutdown -r now\n"
+
+
+def codes_and_parts(verdict):
+    return [(failure["code"], failure["part"]) for failure in verdict["failures"]]
 
 
 class BootCase(HostCase):
@@ -55,7 +59,9 @@ class Scripts(BootCase):
         self.run_scripts(a="echo before", b="seq 30; printf 'bad hunter2' >&2; exit 3", c="echo after")
         verdict = self.end("('scripts_user', RuntimeError('Runparts: 1 failures (b) in 5 attempted commands'))")
         lines = [*map(str, range(12, 31)), "bad ***"]
-        self.assertEqual(verdict["failures"], [{"part": "b", "what": "exited with code 3", "lines": lines}])
+        self.assertEqual(
+            verdict["failures"], [{"code": "script-failed", "part": "b", "what": "exited with code 3", "lines": lines}]
+        )
 
     def test_a_clean_later_boot_changes_nothing(self):
         self.run_scripts(a="exit 1")
@@ -73,7 +79,7 @@ class Scripts(BootCase):
         self.run_scripts(a='echo bye; echo stopping >"$STATE"', b="echo too late")
         [failure] = self.first_boot.verdict()["failures"]
         self.assertEqual((failure["part"], failure["lines"]), ("a", ["bye"]))
-        self.assertIn("cut short by a reboot", failure["what"])
+        self.assertEqual(failure["code"], "cut-short")
         self.assertNotIn("too late", self.said())
 
     def test_a_hard_reset_is_noticed_on_the_next_boot(self):
@@ -81,10 +87,14 @@ class Scripts(BootCase):
         append(paths.OUTPUT_LOG, "ec2-host: part a started\nlast words\n")
         self.reboot()
         [failure] = self.first_boot.verdict()["failures"]
-        self.assertEqual((failure["part"], failure["lines"]), ("a", ["last words"]))
+        self.assertEqual((failure["code"], failure["part"], failure["lines"]), ("cut-short", "a", ["last words"]))
 
     def test_a_clean_result_without_the_scripts_is_no_success(self):
-        self.assertIn("without running the scripts", self.end()["failures"][0]["what"])
+        self.assertEqual(codes_and_parts(self.end()), [("scripts-never-ran", "")])
+
+    def test_bad_outputs_fail_the_boot(self):
+        self.run_scripts(a='echo no name >>"$EC2_HOST_OUTPUTS"')
+        self.assertEqual(codes_and_parts(self.end()), [("bad-outputs", "")])
 
     def test_waits_for_the_secrets_to_mask_with(self):
         self.first_boot = FirstBoot(self.instance, Masker())
@@ -120,21 +130,22 @@ class Reboots(BootCase):
         self.assertIsNone(self.end("sys.exit(1) called", "('write_files', OSError('read-only'))"))
         self.reboot()
         self.run_scripts(a="true")
-        whats = [failure["what"] for failure in self.end()["failures"]]
-        self.assertEqual(whats, ["cloud-init's module write_files failed: OSError('read-only')"])
+        [failure] = self.end()["failures"]
+        self.assertEqual(failure["code"], "module-failed")
+        self.assertRegex(failure["what"], "write_files.*read-only")
 
 
 class CloudInitFaults(BootCase):
     def failures(self, log, *errors):
         append(paths.CLOUD_LOG, log)
         self.run_scripts()
-        return [(failure["part"], failure["what"]) for failure in self.end(*errors)["failures"]]
+        return codes_and_parts(self.end(*errors))
 
     def test_a_dropped_cloud_config_fails(self):
         log = f'{WARNING}Failed loading yaml blob. Invalid format at line 3 column 1: "while scanning\n'
         log += f"{WARNING}Failed at merging in cloud config part from cloud-config: empty cloud config\n"
-        expected = "was dropped by cloud-init: Invalid format at line 3 column 1"
-        self.assertEqual(self.failures(log), [("cloud-config", expected)])
+        self.assertEqual(self.failures(log), [("part-dropped", "cloud-config")])
+        self.assertIn("line 3 column 1", self.end()["failures"][0]["what"])
 
     def test_harmless_warnings_do_not(self):
         log = f"{WARNING}Failed at merging in cloud config part from cloud-config: empty cloud config\n"
@@ -143,15 +154,18 @@ class CloudInitFaults(BootCase):
     def test_a_dropped_template_and_a_failed_boothook_fail(self):
         log = f"{WARNING}Ignoring jinja template for 002-a.sh: unexpected '.'\n"
         log += f"{WARNING}Boothooks script /var/lib/cloud/boothooks/003-b.sh execution error\nExit code: 4\n"
-        expected = [("002-a.sh", "was dropped by cloud-init: unexpected '.'"), ("003-b.sh", "exited with code 4")]
-        self.assertEqual(self.failures(log), expected)
+        self.assertEqual(self.failures(log), [("part-dropped", "002-a.sh"), ("script-failed", "003-b.sh")])
+        template, boothook = self.end()["failures"]
+        self.assertIn("unexpected '.'", template["what"])
+        self.assertIn("code 4", boothook["what"])
 
     def test_bootcmd_fails_with_its_code_and_lines(self):
         append(paths.OUTPUT_LOG, f"no such disk\n{WARNING}Running module bootcmd (<module>) failed\n")
         self.run_scripts()
         verdict = self.end("""('bootcmd', ProcessExecutionError("Unexpected error.\\nExit code: 5\\nReason: -"))""")
         self.assertEqual(
-            verdict["failures"], [{"part": "bootcmd", "what": "exited with code 5", "lines": ["no such disk"]}]
+            verdict["failures"],
+            [{"code": "script-failed", "part": "bootcmd", "what": "exited with code 5", "lines": ["no such disk"]}],
         )
 
     def test_faults_of_the_host_that_the_image_was_made_from_do_not_count(self):
@@ -177,16 +191,16 @@ class Outputs(HostCase):
 
     def test_a_bad_line_is_named_but_not_quoted(self):
         for data in (b"a=1\nprivate words\n", b"a=1\nb=\xff\n", b"a=1\n=private\n"):
-            with self.assertRaisesRegex(Problem, r"^Line 2 (?!.*private)"):
+            with self.assertRaisesRegex(OutputsError, r"^Line 2 (?!.*private)"):
                 self.read(data)
 
     def test_a_secret_is_not_taken_for_a_name(self):
-        with self.assertRaisesRegex(Problem, "is not name=value"):
+        with self.assertRaisesRegex(OutputsError, "is not name=value"):
             self.read(b"c2VjcmV0IQ==\n", masker_of("c2VjcmV0IQ=="))
 
     def test_too_much_is_an_error(self):
         self.assertEqual(len(self.read(b"a=" + b"x" * 2497)["a"]), 2497)
-        with self.assertRaisesRegex(Problem, "2501 bytes .the largest is a, .*limit is 2500"):
+        with self.assertRaisesRegex(OutputsError, "2501 bytes .the largest is a, .*limit is 2500"):
             self.read(b"a=" + b"x" * 2498)
-        with self.assertRaisesRegex(Problem, "limit is 2500"):
+        with self.assertRaisesRegex(OutputsError, "limit is 2500"):
             self.read(b"a=1\n" * 300_000)

@@ -6,7 +6,7 @@ from unittest import mock
 from ec2_host import disks, paths, root_disk
 from ec2_host.applier import Applier
 from ec2_host.mounts import Mounts, forget_other_instances
-from ec2_host.system import Problem
+from ec2_host.system import CommandError
 from fakes import FakeDisks, HostCase, append, published
 from mock_aws import Refusal
 
@@ -35,6 +35,12 @@ class VolumeCase(HostCase):
         progress = self.apply(*volumes, **changes)
         self.assertEqual(progress.waiting_for + progress.problems, [])
 
+    def assert_problem(self, progress, code, *details):
+        """The details are what the user needs in order to act, such as an id or a command."""
+        self.assertEqual([problem["code"] for problem in progress.problems], [code])
+        for detail in details:
+            self.assertIn(detail, progress.problems[0]["message"])
+
     def mounted(self):
         return {path.removeprefix(self.root): device[5:] for path, device in self.disks.mounted.items()}
 
@@ -51,17 +57,22 @@ class Mounting(VolumeCase):
     def test_never_formats_a_disk_that_holds_anything(self):
         for holds in ("a gpt partition table", "LVM2_member", "crypto_LUKS", "swap", "data of an unknown kind"):
             self.disks.attach("a", holds)
-            self.assertIn(f"it holds {holds}", self.apply(self.volume("a", "/data")).problems[0])
+            self.assert_problem(self.apply(self.volume("a", "/data")), "volume-unknown-contents", holds)
         self.assertEqual((self.disks.formatted, self.mounted()), ([], {}))
 
     def test_never_formats_a_restored_or_borrowed_volume(self):
         self.disks.attach("a")
-        self.assertIn("never formatted", self.apply(self.volume("a", "/data", mayFormat=False)).problems[0])
+        self.assert_problem(self.apply(self.volume("a", "/data", mayFormat=False)), "wrong-file-system")
         self.assertEqual(self.disks.formatted, [])
 
     def test_refuses_another_file_system_than_the_one_named(self):
         self.disks.attach("a", "ext4")
-        self.assertIn('fileSystem to "ext4"', self.apply(self.volume("a", "/data", fileSystem="xfs")).problems[0])
+        self.assert_problem(self.apply(self.volume("a", "/data", fileSystem="xfs")), "wrong-file-system", "ext4")
+
+    def test_a_failed_mount_gives_the_commands_error(self):
+        self.disks.attach("a", "ext4")
+        self.patch(mock.patch.object(disks, "mount", side_effect=CommandError("bad superblock")))
+        self.assert_problem(self.apply(self.volume("a", "/data")), "mount-failed", "bad superblock")
 
     def test_a_child_that_arrives_first_waits_for_its_parent(self):
         volumes = self.volume("a", "/data/wal"), self.volume("b", "/data"), self.volume("c", "/data-2")
@@ -77,7 +88,7 @@ class Mounting(VolumeCase):
 
     def test_a_volume_that_never_arrives_blocks_the_boot_until_it_is_removed(self):
         self.assertEqual(self.apply(self.volume("a", "/data"), passes=300).problems, [])
-        self.assertRegex(self.apply(self.volume("a", "/data")).problems[0], r"vol-a.*never arrived.*--refresh")
+        self.assert_problem(self.apply(self.volume("a", "/data")), "volume-never-arrived", "vol-a", "--refresh")
         self.assertEqual((os.path.exists(paths.BLOCKED), self.disks.locked), (True, {f"{self.root}/data"}))
         append(paths.HELD, "")
         self.applied()
@@ -92,7 +103,7 @@ class Mounting(VolumeCase):
         append(self.instance.path("scripts.log"), "")
         append(f"{self.root}/data/base/table", "rows")
         self.disks.attach("a")
-        self.assertIn("would hide the files", self.apply(self.volume("a", "/data")).problems[0])
+        self.assert_problem(self.apply(self.volume("a", "/data")), "mount-would-hide-files")
         self.assertEqual((self.disks.locked, self.mounted()), (set(), {}))
 
     def test_adds_a_parent_above_a_mounted_child(self):
@@ -144,6 +155,13 @@ class Growing(VolumeCase):
         self.applied(self.volume("a", "/data", sizeGiB=20))
         self.assertEqual(disk.file_system_gib, 20)
 
+    def test_a_disk_that_stays_small_and_a_failed_resize_are_problems(self):
+        disk, larger = self.disks.attach("a"), self.volume("a", "/data", sizeGiB=20)
+        self.assert_problem(self.apply(larger, passes=302), "volume-did-not-grow", "vol-a")
+        disk.gib = 20
+        self.patch(mock.patch.object(disks, "grow", side_effect=CommandError("needs fsck")))
+        self.assert_problem(self.apply(larger), "volume-did-not-grow", "needs fsck")
+
     def test_follows_a_resize_by_someone_else(self):
         disk = self.disks.attach("a")
         self.applied(self.volume("a", "/data"))
@@ -158,7 +176,7 @@ class Growing(VolumeCase):
         grow.assert_called_once_with(20)
 
     def test_a_root_that_cannot_grow_is_a_warning(self):
-        self.patch(mock.patch.object(root_disk, "_grow", side_effect=Problem("it is on LVM.")))
+        self.patch(mock.patch.object(root_disk, "_grow", side_effect=CommandError("it is on LVM.")))
         self.applied()
         progress = self.apply(rootSizeGiB=20)
         self.assertEqual((progress.problems, len(progress.warnings)), ([], 1))
@@ -181,7 +199,7 @@ class Releasing(VolumeCase):
 
     def test_one_busy_volume_keeps_all_mounted_and_attached(self):
         self.disks.busy.add(f"{self.root}/a")
-        self.assertRegex(self.apply().problems[0], r"vol-a.*/a is busy, in use by postgres")
+        self.assert_problem(self.apply(), "volume-busy", "vol-a", "postgres")
         self.assertEqual((self.mounted(), self.aws.count("DetachVolume")), ({"/a": "a", "/b": "b"}, 0))
 
     def test_tries_again_only_for_a_new_update(self):
@@ -189,7 +207,7 @@ class Releasing(VolumeCase):
         self.apply(self.b)
         self.disks.busy.clear()
         self.restart()
-        self.assertIn("is busy", self.apply(self.b).problems[0])
+        self.assert_problem(self.apply(self.b), "volume-busy")
         self.applied(self.b, attempt=1)
         self.assertEqual(list(self.disks.attached), ["vol-b"])
 
@@ -203,7 +221,7 @@ class Releasing(VolumeCase):
         raw = self.disks.attach("c")
         self.applied(self.a, self.b, self.volume("c", None))
         raw.in_use = True
-        self.assertIn("stays attached", self.apply(self.b).problems[0])
+        self.assert_problem(self.apply(self.b), "volume-busy", "vol-c")
         self.assertEqual((self.mounted(), self.aws.count("DetachVolume")), ({"/a": "a", "/b": "b"}, 0))
 
     def test_never_touches_a_volume_that_it_was_not_given(self):
@@ -219,7 +237,8 @@ class Releasing(VolumeCase):
 
     def test_a_refused_detachment_gives_the_command_to_run(self):
         self.aws.failing["DetachVolume"] = "UnauthorizedOperation"
-        self.assertIn("aws ec2 detach-volume --volume-id vol-a", self.apply(self.b, passes=302).problems[0])
+        command = "aws ec2 detach-volume --volume-id vol-a"
+        self.assert_problem(self.apply(self.b, passes=302), "volume-not-detached", command)
 
     def test_a_swap_on_xen_never_takes_the_old_disk_for_the_new(self):
         slot = {"/dev/sda": "/dev/a", "/dev/sdb": "/dev/b"}
