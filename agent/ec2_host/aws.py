@@ -97,7 +97,8 @@ class Client:
             raise _xml_error(status, data) from None
         if status != 200:
             code = reply.get("__type", f"HTTP {status}").rpartition("#")[2]
-            raise AwsError(code, reply.get("message") or reply.get("Message") or "")
+            # An error about a signature goes on to quote the request, session token and all.
+            raise AwsError(code, (reply.get("message") or reply.get("Message") or "").partition("\n")[0])
         return reply
 
     def call_ec2(self, action: str, **request: str) -> None:

@@ -7,10 +7,12 @@ import json
 import os
 import subprocess
 import time
+from collections.abc import Callable
 from contextlib import suppress
 
 from .follow import CHUNK_BYTES
 from .masking import Masker
+from .system import CommandError
 
 F_SETPIPE_SZ = 1031
 MAX_ENTRY_BYTES = 1024 * 1024
@@ -18,9 +20,10 @@ RESTART_SECONDS = 10
 
 
 class Journal:
-    def __init__(self, cursor: str) -> None:
+    def __init__(self, cursor: str, on_error: Callable[[Exception], None]) -> None:
         self.cursor = cursor
         self.behind = False
+        self._on_error = on_error
         self._process: subprocess.Popen[bytes] | None = None
         self._next_start = 0.0
         self._unfinished = b""
@@ -62,7 +65,9 @@ class Journal:
         except BlockingIOError:
             return b""
         if not data:
-            if self._process.wait() == 1:  # it may have refused the cursor, and repeated lines beat lost ones
+            if exit_code := self._process.wait():
+                self._on_error(CommandError(f"`journalctl` exited with code {exit_code}"))
+            if exit_code == 1:  # it may have refused the cursor, and repeated lines beat lost ones
                 self.cursor = ""
             self.close()
         return data

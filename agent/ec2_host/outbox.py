@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 
 from . import system
 from .aws import AwsError, Client
+from .log_health import LogHealth
 
 Event = tuple[int, str]
 
@@ -20,13 +21,16 @@ BATCH_SPAN_MILLISECONDS = 23 * 3600 * 1000
 SPOOL_BYTES = 1024**3
 SPOOL_FILE_OVERHEAD_BYTES = 4096
 KEEP_FREE_SHARE = 0.15
+# Such a batch would block all later ones for ever.
+NOT_WORTH_RETRYING = ("InvalidParameterException", "RejectedEvents")
 
 
 class Outbox:
-    def __init__(self, client: Client, spool: str) -> None:
+    def __init__(self, client: Client, spool: str, health: LogHealth) -> None:
         self.group = ""
         self._client = client
         self._spool = spool
+        self._health = health
         os.makedirs(spool, exist_ok=True)
         numbers = [int(name) for name in os.listdir(spool) if name.isdigit()]
         self._first, self._next = min(numbers, default=0), max(numbers, default=-1) + 1
@@ -84,14 +88,18 @@ class Outbox:
         if time.monotonic() < self._retry_at:
             return False
         try:
-            self._put_events(stream, events)
+            with self._health.calling():
+                self._put_events(stream, events)
         except AwsError as error:
             system.log_error("cannot send logs", error)
-            # A batch that CloudWatch calls invalid would block all later ones for ever.
-            if error.code != "InvalidParameterException":
+            if error.code not in NOT_WORTH_RETRYING:
+                self._health.not_sent(error)
                 self._retry_seconds = min(30, self._retry_seconds * 2 or 0.5)
                 self._retry_at = time.monotonic() + self._retry_seconds * random.uniform(0.5, 1)
                 return False
+            self._health.dropped(stream, error)
+        else:
+            self._health.sent(stream)
         self._retry_seconds = 0
         return True
 
@@ -105,8 +113,8 @@ class Outbox:
                 raise
             self._client.call("logs", "CreateLogStream", **names)
             reply = self._client.call("logs", "PutLogEvents", **names, logEvents=log_events)
-        if reply.get("rejectedLogEventsInfo"):
-            system.log_error("CloudWatch dropped events", "they were older than the log group keeps, or in the future")
+        if rejected := reply.get("rejectedLogEventsInfo"):
+            raise AwsError("RejectedEvents", ", ".join(sorted(rejected)))
 
     def _path(self, number: int) -> str:
         return f"{self._spool}/{number}"

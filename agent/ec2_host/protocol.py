@@ -89,7 +89,7 @@ class Document:
         self._last: tuple[object, str, PublishedSettings] | None = None
 
     def fetch(self) -> tuple[str, PublishedSettings]:
-        """Gives the agent's code, still encoded, and its settings."""
+        """Gives the agent's code, still encoded, and its settings: the same object until the document changes."""
         metadata = self._client.metadata
         document_name = f"ec2-host-{_short_hash(metadata.role().name)}-{metadata.constant('instance-id')}"
         about = self._client.call("ssm", "DescribeDocument", Name=document_name)["Document"]

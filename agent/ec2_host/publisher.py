@@ -12,7 +12,6 @@ FASTEST_SECONDS = 1.5
 SLOWEST_SECONDS = 120
 URGENT_RETRY_SECONDS = 6
 TRUST_SECONDS = 30
-RECHECK_SECONDS = 60
 
 
 class Publisher:
@@ -21,18 +20,21 @@ class Publisher:
         self._interval = FASTEST_SECONDS
         self._failures = 0
         self._next_urgent = self._next_routine = 0.0
-        self._written = ("", "")
         self._seen_at = float("-inf")
 
     def is_due(self, *, urgent: bool) -> bool:
         """Mere progress backs off far and recovers slowly, which leaves the writes to first reports and verdicts."""
         return time.monotonic() >= (self._next_urgent if urgent else self._next_routine)
 
+    def forget_failures(self) -> None:
+        self._failures, self._next_urgent = 0, 0.0
+
     def publish(self, name: str, value: str) -> bool:
         try:
             # Writing would bring back a parameter that Pulumi has deleted, and nothing would delete it again.
             if time.monotonic() - self._seen_at > TRUST_SECONDS:
-                self._read(name)
+                self._client.call("ssm", "GetParameter", Name=name)
+                self._seen_at = time.monotonic()
             self._client.call("ssm", "PutParameter", Name=name, Value=value, Type="String", Overwrite=True)
         except AwsError as error:
             system.log_error("cannot report", error)
@@ -41,23 +43,7 @@ class Publisher:
             longest = SLOWEST_SECONDS if self._failures > 100 else min(URGENT_RETRY_SECONDS, self._failures)
             self._next_urgent = time.monotonic() + longest * random.uniform(0.3, 1)
         else:
-            self._written, self._seen_at, self._failures = (name, value), time.monotonic(), 0
+            self._seen_at, self._failures = time.monotonic(), 0
             self._interval = max(FASTEST_SECONDS, self._interval * 0.7)
         self._next_routine = time.monotonic() + self._interval * random.uniform(0.75, 1.25)
         return self._failures == 0
-
-    def was_overwritten(self) -> bool:
-        """Looks now and then whether the parameter was reset or made anew."""
-        name, value = self._written
-        if not name or time.monotonic() - max(self._seen_at, self._next_routine) < RECHECK_SECONDS:
-            return False
-        self._next_routine = time.monotonic()
-        try:
-            return self._read(name) != value
-        except AwsError:
-            return False
-
-    def _read(self, name: str) -> str:
-        value: str = self._client.call("ssm", "GetParameter", Name=name)["Parameter"]["Value"]
-        self._seen_at = time.monotonic()
-        return value

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+import time
 from typing import NamedTuple
 
 from .aws import Client
 from .console import Console
 from .instance import Instance
+from .log_health import LogHealth
 from .masking import Masker
-from .protocol import BootVerdict, Progress, encode_report
+from .protocol import BootVerdict, Progress, PublishedSettings, encode_report
 from .publisher import Publisher
 from .verdict import FirstBoot
 
 BUSY_SECONDS = 0.5
 IDLE_SECONDS = 1
+FIRST_SHIPMENT_SECONDS = 6
 
 
 class Status(NamedTuple):
@@ -25,36 +28,39 @@ class Status(NamedTuple):
 
     def milestones(self) -> object:
         """What `pulumi up` is waiting to hear. Anything else is mere progress."""
-        published = self.progress.published
-        return (
-            published.document_name,
-            published.hash,
-            bool(self.progress.problems),
-            self.is_settled(),
-            bool(self.verdict),
-        )
+        return bool(self.progress.problems), self.is_settled(), bool(self.verdict)
 
 
 class Reporter:
-    def __init__(self, instance: Instance, client: Client, masker: Masker) -> None:
+    def __init__(self, instance: Instance, client: Client, masker: Masker, logs: LogHealth | None = None) -> None:
         self.progress: Progress | None = None
         self._first_boot = FirstBoot(instance, masker)
         self._console = Console(instance, masker)
         self._publisher = Publisher(client)
+        self._logs = logs
+        self._logs_awaited_until: float | None = None
+        self._published: PublishedSettings | None = None
         self._reported: Status | None = None
         self._reported_lines = 0
 
     def step(self) -> float:
         """Gives the seconds until there may be more to report."""
-        if not self.progress:
+        progress = self.progress
+        if not progress:
             return BUSY_SECONDS
-        # The status is taken first, so that a verdict comes with all the lines that led to it.
-        status = Status(self.progress, self._first_boot.verdict())
+        if progress.published is not self._published:
+            # The parameter may have been made anew along with the document, even if the settings are equal.
+            self._published, self._reported = progress.published, None
+            self._publisher.forget_failures()
+        # The verdict is taken first, so that it comes with all the lines that led to it.
+        verdict = self._first_boot.verdict()
+        if verdict and not verdict["failures"] and self._awaits_first_shipment():
+            return BUSY_SECONDS
+        log_warnings = self._logs.warnings() if self._logs else []
+        status = Status(progress._replace(warnings=log_warnings + progress.warnings), verdict)
         lines, count = self._console.read()
-        if status == self._reported and status.is_settled() and self.progress == status.progress:
+        if status == self._reported and status.is_settled() and self.progress == progress:
             # Nobody is listening, and the next `up` has no use for these lines.
-            if self._publisher.was_overwritten():
-                self._reported = None
             return IDLE_SECONDS
         self._console.add(lines, count)
         is_urgent = not self._reported or status.milestones() != self._reported.milestones()
@@ -62,6 +68,13 @@ class Reporter:
         if has_news and self._publisher.is_due(urgent=is_urgent):
             self._report(status)
         return BUSY_SECONDS
+
+    def _awaits_first_shipment(self) -> bool:
+        """`pulumi up` stops listening at a good verdict, so a warning about the logs must come with it."""
+        if not self._logs or not self._logs.is_untried():
+            return False
+        self._logs_awaited_until = self._logs_awaited_until or time.monotonic() + FIRST_SHIPMENT_SECONDS
+        return time.monotonic() < self._logs_awaited_until
 
     def _report(self, status: Status) -> None:
         self._console.save()

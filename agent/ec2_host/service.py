@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import random
 import signal
 import threading
 import time
@@ -15,12 +14,12 @@ from .aws import AwsError, Client, Metadata
 from .instance import Instance
 from .masking import Masker
 from .mounts import Mounts, forget_other_instances
+from .polling import POLL_SECONDS, PollSchedule
 from .protocol import Document, Progress
 from .reporter import Reporter
 from .shipping import Shipper
 from .updater import Updater
 
-POLL_SECONDS = 10
 EARLY_MOUNT_SECONDS = 30
 
 
@@ -63,20 +62,20 @@ class Agent:
         client = Client(metadata)
         self._document = Document(client)
         self._applier = Applier(instance, client, self._masker, mounts)
-        self.reporter = Reporter(instance, Client(metadata), self._masker)
         self.shipper = Shipper(instance, Client(metadata), self._masker)
+        self.reporter = Reporter(instance, Client(metadata), self._masker, self.shipper.health)
         mounts.away_from = self.shipper.away_from
         self._updater = Updater(archive)
         self._instance = instance
         self._published = saved_settings.load(instance)
-        self._next_poll = 0.0
+        self._schedule = PollSchedule()
 
     def step(self) -> float:
-        if time.monotonic() >= self._next_poll and self._poll():
+        if not self._schedule.seconds_left() and self._poll():
             units.restart()
             return POLL_SECONDS
         if not self._published:
-            return 1
+            return min(POLL_SECONDS, self._schedule.seconds_left())
         published, before = self._published, self.reporter.progress
         self.shipper.settings = published.settings["logs"]
         if not before or before.published != published:
@@ -88,16 +87,17 @@ class Agent:
             message = self._masker.mask_text(f"The agent failed: {error!r}")
             progress = Progress(published, [], [{"code": "agent-failed", "message": message}], [])
         self.reporter.progress = progress._replace(warnings=progress.warnings + self._updater.warnings)
-        return 1 if progress.waiting_for else max(0, self._next_poll - time.monotonic())
+        return min(1 if progress.waiting_for else POLL_SECONDS, self._schedule.seconds_left())
 
     def _poll(self) -> bool:
         """Says whether a new agent was installed. When SSM cannot be reached, the last settings stand."""
-        self._next_poll = time.monotonic() + (POLL_SECONDS if self._published else 2) * random.uniform(0.8, 1)
         try:
             code, published = self._document.fetch()
-        except (AwsError, ValueError, LookupError) as error:
+        except Exception as error:
             system.log_error("cannot fetch settings", error)
+            self._schedule.failed(error, has_settings=bool(self._published))
             return False
+        self._schedule.succeeded()
         if self._updater.update(code):
             return True
         self._published = published

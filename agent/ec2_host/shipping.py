@@ -12,6 +12,7 @@ from .aws import Client
 from .instance import Instance
 from .journal import Journal
 from .log_files import LogFiles
+from .log_health import LogHealth
 from .masking import Masker
 from .outbox import Outbox
 from .protocol import LogSettings
@@ -26,19 +27,24 @@ class Shipper:
         self.settings: LogSettings | None = None
         self._instance = instance
         self._masker = masker
-        self._outbox = Outbox(client, instance.path("spool"))
+        self.health = LogHealth(instance, masker)
+        self._outbox = Outbox(client, instance.path("spool"), self.health)
         saved = system.load(instance.path("bookmarks.json"))
         self._files = LogFiles(saved.get("files", []), instance.start().time)
-        self._journal = Journal(saved.get("journal", ""))
+        self._journal = Journal(saved.get("journal", ""), self.health.crashed)
         self._lock = threading.Lock()
         self._next_save = 0.0
 
     def step(self) -> float:
         """Ships a piece of each log. Gives the seconds until there may be more."""
         with self._lock:
-            is_behind = self._ship()
-            if time.monotonic() >= self._next_save:
-                self._save()
+            try:
+                is_behind = self._ship()
+                if time.monotonic() >= self._next_save:
+                    self._save()
+            except Exception as error:
+                self.health.crashed(error)
+                raise
         # Even when behind, pause long enough for another thread to take the lock.
         return 0.001 if is_behind else IDLE_SECONDS
 
@@ -65,7 +71,7 @@ class Shipper:
         settings, outbox = self.settings, self._outbox
         if not settings:
             return False
-        outbox.group = settings["group"]
+        outbox.group = self.health.group = settings["group"]
         outbox.catch_up()
         if not self._masker.ready or not outbox.is_safe:
             return outbox.behind
@@ -78,6 +84,7 @@ class Shipper:
             outbox.put(f"{self._instance.id}/journal", self._journal.read(self._masker))
         else:
             self._journal.close()
+        self.health.finished_pass()
         return self._files.behind or self._journal.behind or outbox.behind
 
     def _save(self) -> None:

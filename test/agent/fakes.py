@@ -1,19 +1,23 @@
 """A host in a temporary folder, with a clock, commands and disks that a test controls."""
 
 import base64
+import hashlib
 import json
 import os
+import random
 import tempfile
 import time
 import unittest
 import zlib
+from contextlib import suppress
 from functools import cache
 from unittest import mock
 
-from ec2_host import disks, paths, system
-from ec2_host.aws import AwsError
+from ec2_host import disks, outbox, paths, service, system
+from ec2_host.aws import AwsError, Role
 from ec2_host.instance import Instance
 from ec2_host.masking import Masker
+from ec2_host.mounts import Mounts
 from ec2_host.protocol import PublishedSettings
 from mock_aws import INSTANCE_ID, Account, MockAws, Refusal
 
@@ -26,6 +30,9 @@ class DirectClient:
 
     def __init__(self, account):
         self.account = account
+        self.metadata = mock.Mock(
+            role=lambda: Role(account.role, "", "", ""), constant={"instance-id": INSTANCE_ID}.get
+        )
 
     def call(self, service, action, **request):
         try:
@@ -74,6 +81,50 @@ class HostCase(unittest.TestCase):
 
     def said(self):
         return system.read_text(paths.OUTPUT_LOG)
+
+
+class AgentCase(HostCase):
+    """Takes turns at the steps of the agent's three jobs, by the fake clock and with no thread or process."""
+
+    def setUp(self):
+        super().setUp()
+        random.seed(1)
+        self.patch(mock.patch.object(service, "Client", lambda _: self.client))
+        self.patch(mock.patch.object(outbox, "KEEP_FREE_SHARE", 0))
+        self.patch(mock.patch.object(os, "fsync"))
+        self.disks = FakeDisks(self)
+        self.name = f"ec2-host-{hashlib.sha256(self.aws.role.encode()).hexdigest()[:16]}-{INSTANCE_ID}"
+        self.aws.parameters[self.name] = "no report yet"
+        system.write(paths.AGENT, b"code")
+        append(paths.OUTPUT_LOG, "booting\n")
+        self.restart()
+
+    def restart(self):
+        agent = service.Agent(self.instance, None, Mounts(self.instance), paths.AGENT)
+        self.due = dict.fromkeys((agent.step, agent.reporter.step, agent.shipper.step), self.now)
+        self.may_crash = agent.shipper.step
+
+    def publish(self, **changes):
+        lines = [encode_agent(b"code"), "#" + json.dumps(published(**changes).settings)]
+        content = json.dumps({"mainSteps": [{"inputs": {"runCommand": lines}}]})
+        self.aws.documents.setdefault(self.name, []).append(content)
+
+    def end_boot(self):
+        append(self.instance.path("scripts.log"), "boot-1 finished\n")
+        append(paths.CLOUD_RESULT, "{}")
+
+    def after(self, seconds):
+        """Gives the report. A mock that calls this blocks its caller's job while the others go on."""
+        until = self.now + seconds
+        while min(self.due.values()) < until:
+            step = min(self.due, key=self.due.get)
+            self.now, self.due[step], pause = max(self.now, self.due[step]), float("inf"), 2
+            with suppress(Exception if step == self.may_crash else ()):
+                pause = step()
+            self.due[step] = self.now + pause
+        self.now = max(self.now, until)
+        value = self.aws.parameters.get(self.name, "no report yet")
+        return None if value == "no report yet" else decode_report(value)
 
 
 class Disk:
@@ -145,6 +196,10 @@ def published(**changes):
     settings = {"attempt": 0, "patienceSeconds": 300, "rootSizeGiB": 8, "volumes": [], "secret": None, "logs": logs}
     settings.update(changes)
     return PublishedSettings("document", f"{zlib.crc32(json.dumps(settings).encode()):016x}", settings)
+
+
+def encode_agent(archive):
+    return "#" + base64.b64encode(zlib.compress(archive)).decode()
 
 
 def decode_report(value):

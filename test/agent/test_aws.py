@@ -36,6 +36,13 @@ class Calls(HostCase):
                 call()
             self.assertEqual(caught.exception.code, "Throttled")
 
+    def test_leaves_out_the_request_that_a_signature_error_quotes(self):
+        message = f"It does not match.\n\nThe Canonical String was\n'POST\nx-amz-security-token:{KEYS['Token']}"
+        reply = json.dumps({"__type": "InvalidSignatureException", "message": message}).encode()
+        with mock.patch.object(self.client, "_post", return_value=(400, reply)), self.assertRaises(AwsError) as caught:
+            self.put()
+        self.assertEqual(str(caught.exception), "InvalidSignatureException: It does not match.")
+
     def test_reconnects_when_an_idle_connection_was_closed(self):
         server().hangs_up = True
         for value in "abc":

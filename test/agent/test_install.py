@@ -1,16 +1,10 @@
-import base64
 import os
-import zlib
 from unittest import mock
 
 from ec2_host import boot, cloud_init, paths, system
 from ec2_host.system import CommandError
 from ec2_host.updater import Updater
-from fakes import HostCase, append
-
-
-def encoded(archive):
-    return "#" + base64.b64encode(zlib.compress(archive)).decode()
+from fakes import HostCase, append, encode_agent
 
 
 class Updates(HostCase):
@@ -21,23 +15,23 @@ class Updates(HostCase):
         self.updater = Updater(paths.AGENT)
 
     def test_the_same_code_needs_no_restart(self):
-        self.assertEqual((self.updater.update(encoded(b"old")), self.commands), (False, []))
+        self.assertEqual((self.updater.update(encode_agent(b"old")), self.commands), (False, []))
 
     def test_new_code_is_tried_before_it_is_installed(self):
-        self.assertTrue(self.updater.update(encoded(b"new")))
+        self.assertTrue(self.updater.update(encode_agent(b"new")))
         self.assertEqual((self.commands[0][-2:], system.read(paths.AGENT)), ((paths.CANDIDATE, "check"), b"new"))
 
     def test_bad_code_is_refused_with_a_warning_and_a_later_fix_arrives(self):
         with mock.patch.object(system, "run", side_effect=CommandError("SyntaxError")):
-            for code in (encoded(b"bad"), "#not base64 or zlib"):
+            for code in (encode_agent(b"bad"), "#not base64 or zlib"):
                 self.assertFalse(self.updater.update(code))
                 self.assertEqual((len(self.updater.warnings), system.read(paths.AGENT)), (1, b"old"))
-        self.assertEqual((self.updater.update(encoded(b"fixed")), self.updater.warnings), (True, []))
+        self.assertEqual((self.updater.update(encode_agent(b"fixed")), self.updater.warnings), (True, []))
 
     def test_the_fallback_mends_a_damaged_agent_but_leaves_one_that_crashes(self):
-        self.assertFalse(Updater(paths.FALLBACK).update(encoded(b"old")))
+        self.assertFalse(Updater(paths.FALLBACK).update(encode_agent(b"old")))
         system.write(paths.AGENT, b"\0\0")
-        self.assertTrue(Updater(paths.FALLBACK).update(encoded(b"old")))
+        self.assertTrue(Updater(paths.FALLBACK).update(encode_agent(b"old")))
 
     def test_only_code_that_has_run_for_a_while_becomes_the_fallback(self):
         self.updater.keep_as_fallback()

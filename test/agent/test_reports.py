@@ -112,12 +112,6 @@ class Reporting(HostCase):
         report = self.after(1)
         self.assertEqual((report["attempt"], report["lines"]), (1, ["mounted"]))
 
-    def test_restores_a_parameter_that_was_reset(self):
-        self.end_boot()
-        self.after(1)
-        self.aws.parameters["document"] = "no report yet"
-        self.assertIsNotNone(self.after(70))
-
     def test_does_not_bring_back_a_parameter_that_was_deleted(self):
         self.after(60)
         del self.aws.parameters["document"]
