@@ -1,10 +1,12 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import execa from "execa";
 import { onExit } from "signal-exit";
 import { Cloud } from "./cloud";
 import { awsSettings, NO_PROVIDER_WAITS, pulumiSettings, withoutForeignSettings } from "./environment";
 import { type Environment, type Service, startService } from "./processes";
+import { STAND_IN_FOLDER } from "./project";
 import { Stack, type StackOptions } from "./stack";
 import { installTools, type Tools } from "./tools";
 
@@ -28,6 +30,8 @@ export class Sandbox extends Cloud {
     endpoint: string,
     /** The whole environment for a process that should use this sandbox. */
     readonly env: Environment,
+    /** Such as "3.259.0". */
+    readonly pulumiVersion: string,
     private readonly tools: Tools,
     private readonly folder: string,
     private readonly release: () => Promise<void>,
@@ -35,10 +39,14 @@ export class Sandbox extends Cloud {
     super(endpoint);
   }
 
+  pulumiIsAtLeast(version: string): boolean {
+    return this.pulumiVersion.localeCompare(version, "en", { numeric: true }) >= 0;
+  }
+
   /** Makes an empty stack with a state folder of its own. Nothing is written beside the program. */
   async stack(options: StackOptions): Promise<Stack> {
     const folder = fs.mkdtempSync(path.join(this.folder, "stack-"));
-    const stack = new Stack(options.name ?? `stack${this.stacks.length + 1}`, folder, this.tools.pulumi, this.env);
+    const stack = new Stack(options.name ?? `stack${this.stacks.length + 1}`, folder, this.tools, this.env);
     this.stacks.push(stack);
     await stack.initialise(options);
     return stack;
@@ -84,7 +92,12 @@ export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbo
       const serverEnv = { ...env, TMPDIR: os.tmpdir() }; // where tsx keeps its cache
       env.SANDBOX_PLUGIN_PORT = await start([...server, tools.terraformProvider, folder], serverEnv);
     }
-    return new Sandbox(endpoint, env, tools, folder, release);
+    if (tools.terraformProvider && tools.hasLanguageHosts) {
+      // For commands that run outside a stack's project. Pulumi's own hosts must come before the stand-ins for them.
+      env.PATH = [env.PATH, path.dirname(tools.pulumi), STAND_IN_FOLDER].join(path.delimiter);
+    }
+    const { stdout } = await execa(tools.pulumi, ["version"], { env, extendEnv: false });
+    return new Sandbox(endpoint, env, stdout.replace(/^v/, ""), tools, folder, release);
   } catch (error) {
     await release();
     throw error;

@@ -5,7 +5,8 @@ import path from "node:path";
 import type { Json } from "./cloud";
 import { type Events, parseEventLog } from "./events";
 import { type Environment, spawnTethered } from "./processes";
-import { writeProject } from "./project";
+import { standIns, writeProject } from "./project";
+import type { Tools } from "./tools";
 
 export interface StackOptions {
   /** A folder with a Pulumi.yaml, or one .js or .ts file. */
@@ -56,7 +57,7 @@ export class Stack {
     readonly name: string,
     /** Holds the project file, the configuration and the state. */
     readonly folder: string,
-    private readonly pulumi: string,
+    private readonly tools: Tools,
     sandboxEnv: Environment,
   ) {
     // The provider puts this in the User-Agent of its calls, which is how the sandbox tells stacks apart.
@@ -69,7 +70,7 @@ export class Stack {
   }
 
   async initialise({ program, project, config = {} }: StackOptions): Promise<void> {
-    writeProject(this.folder, program, project, "SANDBOX_PLUGIN_PORT" in this.env);
+    writeProject(this.folder, program, project, standIns(this.tools));
     await this.query(["stack", "init", this.name, "--secrets-provider", "hashivault://sandbox"]);
     const pairs = Object.entries(config).flatMap(([key, value]) => ["--plaintext", `${key}=${asText(value)}`]);
     if (pairs.length > 0) await this.query(["config", "set-all", ...pairs]);
@@ -78,7 +79,7 @@ export class Stack {
   /** Runs `pulumi` with these arguments on this stack. */
   async run(args: string[], { env: extra, onOutput, signal }: RunOptions = {}): Promise<RunResult> {
     const env = { ...this.env, ...extra };
-    const engine = spawnTethered([this.pulumi, "--non-interactive", "--color=never", ...args], env, this.folder);
+    const engine = spawnTethered([this.tools.pulumi, "--non-interactive", "--color=never", ...args], env, this.folder);
     const kill = (): void => void engine.kill("SIGKILL");
     this.engines.add(engine);
     signal?.addEventListener("abort", kill);

@@ -12,9 +12,11 @@ export const PULUMI_AWS_VERSION: string = require("@pulumi/aws/package.json").ve
 export interface Tools {
   readonly pulumi: string;
   readonly python: string;
-  /** An official Pulumi keeps its own AWS plugin in this folder. */
+  /** conda-forge's Pulumi has no language host and no policy runner. */
+  readonly hasLanguageHosts: boolean;
+  /** Holds Pulumi's own AWS plugin, where the stand-in cannot be installed. */
   readonly pluginFolder?: string;
-  /** conda-forge's Pulumi has no plugins, so the stand-ins run this provider. */
+  /** What the stand-in for that plugin runs. */
   readonly terraformProvider?: string;
 }
 
@@ -29,9 +31,7 @@ export class MissingToolsError extends Error {
 
 /** Finds the programs that the sandbox runs, installing any that are missing into the cache folder. */
 export async function installTools(onProgress: (message: string) => void): Promise<Tools> {
-  const pulumi = findOnPath("pulumi");
-  const isOfficial =
-    pulumi && fs.existsSync(path.join(path.dirname(fs.realpathSync(pulumi)), "pulumi-language-nodejs"));
+  const pulumi = findPulumi();
   const install: Installer = (name, what, commands) => {
     const folder = path.join(cacheFolder(), name);
     return fillOnce(folder, async () => {
@@ -42,41 +42,52 @@ export async function installTools(onProgress: (message: string) => void): Promi
       }
     });
   };
-  return isOfficial ? besideOfficialPulumi(pulumi, install) : fromCondaForge(install);
+  if (pulumi && !findOnPath("micromamba")) return withOwnAwsPlugin(pulumi, install);
+  const tools = await fromCondaForge(install);
+  return pulumi ? { ...tools, pulumi, hasLanguageHosts: true } : tools;
+}
+
+/** The Pulumi on the PATH, if it can run a Node.js program. A version manager's shims are not links to it. */
+function findPulumi(): string | undefined {
+  const found = findOnPath("pulumi");
+  const places = found ? [fs.realpathSync(found), found] : [];
+  return places.find((file) => fs.existsSync(`${file}-language-nodejs`));
 }
 
 type Installer = (name: string, what: string, commands: (folder: string) => string[][]) => Promise<string>;
 
-async function besideOfficialPulumi(pulumi: string, install: Installer): Promise<Tools> {
-  const moto = await install(`moto-${MOTO_VERSION}`, "moto", (folder) =>
-    findOnPath("micromamba")
-      ? [micromamba(folder)]
-      : [
-          ["python3", "-m", "venv", folder],
-          [path.join(folder, "bin", "pip"), "install", "--quiet", `moto[server]==${MOTO_VERSION}`],
-        ],
-  );
+async function withOwnAwsPlugin(pulumi: string, install: Installer): Promise<Tools> {
+  const moto = await install(`moto-${MOTO_VERSION}`, "moto", (folder) => [
+    ["python3", "-m", "venv", folder],
+    [path.join(folder, "bin", "pip"), "install", "--quiet", `moto[server]==${MOTO_VERSION}`],
+  ]);
   const home = await install(`pulumi-aws-${PULUMI_AWS_VERSION}`, "Pulumi's AWS plugin", () => [
     [pulumi, "plugin", "install", "resource", "aws", PULUMI_AWS_VERSION],
   ]);
-  return { pulumi, python: path.join(moto, "bin", "python"), pluginFolder: path.join(home, "plugins") };
+  const python = path.join(moto, "bin", "python");
+  return { pulumi, python, hasLanguageHosts: true, pluginFolder: path.join(home, "plugins") };
 }
 
 async function fromCondaForge(install: Installer): Promise<Tools> {
   const name = `sandbox-${PULUMI_CORE_VERSION}-${TERRAFORM_AWS_VERSION}-${MOTO_VERSION}`;
   const prefix = await install(name, "Pulumi, the AWS provider and moto", (folder) => {
     if (!findOnPath("micromamba")) throw new MissingToolsError();
-    return [
-      micromamba(folder, `pulumi-core=${PULUMI_CORE_VERSION}`, `terraform-provider-aws=${TERRAFORM_AWS_VERSION}`),
+    const packages = [
+      "python=3.12",
+      `moto=${MOTO_VERSION}`,
+      `pulumi-core=${PULUMI_CORE_VERSION}`,
+      `terraform-provider-aws=${TERRAFORM_AWS_VERSION}`,
     ];
+    return [["micromamba", "create", "--yes", "--quiet", "--prefix", folder, "--channel", "conda-forge", ...packages]];
   });
   const [terraformProvider] = globSync("plugins/**/terraform-provider-aws_v*", { cwd: prefix, absolute: true });
-  return { pulumi: path.join(prefix, "bin", "pulumi"), python: path.join(prefix, "bin", "python"), terraformProvider };
-}
-
-function micromamba(folder: string, ...more: string[]): string[] {
-  const packages = ["python=3.12", `moto=${MOTO_VERSION}`, ...more];
-  return ["micromamba", "create", "--yes", "--quiet", "--prefix", folder, "--channel", "conda-forge", ...packages];
+  const bin = path.join(prefix, "bin");
+  return {
+    pulumi: path.join(bin, "pulumi"),
+    python: path.join(bin, "python"),
+    hasLanguageHosts: false,
+    terraformProvider,
+  };
 }
 
 function findOnPath(name: string): string | undefined {

@@ -27,17 +27,16 @@ export function toTerraform(fields: Fields, props: Bag, as: "config" | "state"):
   return Object.fromEntries(entries);
 }
 
-/** `which` picks every property, with the sensitive ones secret, or the inputs that would give this state. */
-export function toPulumi(fields: Fields, state: Bag, which: "outputs" | "inputs"): Bag {
+/** Sensitive properties become secrets. */
+export function toPulumi(fields: Fields, state: Bag): Bag {
   const convert = (type: Type, value: Value): Value => {
-    if (type.kind === "object" && isBag(value)) return toPulumi(type.fields, value, which);
+    if (type.kind === "object" && isBag(value)) return toPulumi(type.fields, value);
     return "element" in type ? mapChildren(value, (element) => convert(type.element, element)) : value;
   };
   const entries = Object.entries(fields).flatMap(([key, field]) => {
     const converted = convert(field.type, state[key] ?? null);
     const value = field.flattened && Array.isArray(converted) ? (converted[0] ?? null) : converted;
     if (value === null) return [];
-    if (which === "inputs" && (!field.settable || key === "id" || (isBlank(value) && !field.required))) return [];
     return [[nameOf(key, field), field.sensitive && value !== UNKNOWN ? secret(value) : value]];
   });
   return Object.fromEntries(entries);

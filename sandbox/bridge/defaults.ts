@@ -1,7 +1,8 @@
 /** What pulumi-aws adds to a resource's inputs when it checks them. */
+import { CheckRequest } from "@pulumi/pulumi/proto/provider_pb";
 import { DEFAULTS, nameOf } from "./convert";
 import type { Mapping } from "./names";
-import { type Fields, fieldsWithin } from "./schema";
+import { type Field, type Fields, fieldsWithin } from "./schema";
 import { type Bag, isBag, mapChildren, UNKNOWN, type Value } from "./values";
 
 /** The property that gets a generated name, where that is not `name`, and what goes before the name. */
@@ -40,13 +41,23 @@ export function withProviderInputs({ fields }: Mapping, news: Bag, settings: Bag
   };
 }
 
-export function pulumiDefaults(mapping: Mapping, news: Bag, olds: Bag, urn: string, seed: Uint8Array): Bag {
+export function pulumiDefaults(mapping: Mapping, news: Bag, olds: Bag, request: CheckRequest): Bag {
   const property = autonamedProperty(mapping);
   const defaults = PULUMI_DEFAULTS[mapping.typeName] ?? {};
-  if (!property || `${property}Prefix` in news) return defaults;
-  const prefix = AUTONAMES[mapping.typeName]?.prefix ?? "";
-  const generated = `${prefix}${urn.split("::").at(-1)}-${Buffer.from(seed).toString("hex").slice(0, 7)}`;
-  return { ...defaults, [property]: olds[property] ?? generated };
+  if (!property || property in news || `${property}Prefix` in news) return defaults;
+  return { ...defaults, [property]: olds[property] ?? autoname(AUTONAMES[mapping.typeName]?.prefix ?? "", request) };
+}
+
+/** The engine passes on the stack's `pulumi:autonaming`, if it has one. */
+function autoname(prefix: string, request: CheckRequest): string {
+  const { Mode } = CheckRequest.AutonamingOptions;
+  const options = request.getAutonaming();
+  if (options?.getMode() === Mode.DISABLE) {
+    throw new Error("automatic naming is disabled but no explicit name was provided");
+  }
+  if (options) return (options.getMode() === Mode.ENFORCE ? "" : prefix) + options.getProposedName();
+  const suffix = Buffer.from(request.getRandomseed_asU8()).toString("hex").slice(0, 7);
+  return `${prefix}${request.getUrn().split("::").at(-1)}-${suffix}`;
 }
 
 /** Inputs with one of every block and nothing optional. Planning them shows the defaults, which the schema omits. */
@@ -60,6 +71,15 @@ export function probeInputs(fields: Fields, depth = 2): Bag {
   return Object.fromEntries(entries);
 }
 
+export function defaultOf(field: Field, probed: Value | undefined): Value | undefined {
+  return field.computed || typeof probed === "object" || probed === UNKNOWN || probed === "" ? undefined : probed;
+}
+
+export function probedBlock(probed: Value | undefined): Bag {
+  const block = Array.isArray(probed) ? probed[0] : probed;
+  return isBag(block) ? block : {};
+}
+
 /** Fills `inputs` from the planned probe, in Pulumi's shape, and lists what was filled in. */
 export function withDefaults(fields: Fields, inputs: Bag, probe: Bag, forced: Bag = {}): Bag {
   const filled: Bag = { ...inputs };
@@ -67,14 +87,13 @@ export function withDefaults(fields: Fields, inputs: Bag, probe: Bag, forced: Ba
   for (const [key, field] of Object.entries(fields)) {
     const name = nameOf(key, field);
     const [given, probed] = [inputs[name], probe[name]];
-    const fallback = forced[name] ?? (field.computed || typeof probed === "object" ? undefined : probed);
-    if (given === undefined && fallback !== undefined && fallback !== UNKNOWN && fallback !== "") {
+    const fallback = forced[name] ?? defaultOf(field, probed);
+    if (given === undefined && fallback !== undefined) {
       filled[name] = fallback;
       defaulted.push(name);
     } else if (given !== undefined && field.isBlock) {
-      const model = ((Array.isArray(probed) ? probed[0] : probed) ?? {}) as Bag;
       const fill = (block: Value): Value =>
-        isBag(block) ? withDefaults(fieldsWithin(field.type) ?? {}, block, model) : block;
+        isBag(block) ? withDefaults(fieldsWithin(field.type) ?? {}, block, probedBlock(probed)) : block;
       filled[name] = Array.isArray(given) ? mapChildren(given, fill) : fill(given);
     }
   }

@@ -23,7 +23,7 @@ const PROPERTIES: Record<string, Record<string, string>> = {
   aws_cloudwatch_metric_alarm: { alarm_name: "name" },
 };
 
-const SDK = path.dirname(require.resolve("@pulumi/aws/package.json"));
+export const SDK = path.dirname(require.resolve("@pulumi/aws/package.json"));
 const texts = new Map<string, string>();
 
 function typings(file: string): string {
@@ -55,7 +55,7 @@ export function mapProviderConfig(fields: Fields): Fields {
 }
 
 /** The properties, with their types, of the declaration that starts at `start`. */
-function membersOf(source: string, start: number): Map<string, string> {
+export function membersOf(source: string, start: number): Map<string, string> {
   const indent = /^ */.exec(source.slice(source.lastIndexOf("\n", start) + 1, start))?.[0];
   const body = source.slice(start, source.indexOf(`\n${indent}}`, start));
   const members = body.matchAll(new RegExp(`^${indent} {4}(?:readonly )?(\\w+)\\??: (.*)`, "gm"));

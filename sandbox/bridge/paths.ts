@@ -14,6 +14,12 @@ export function parsePath(text: string): Path {
   return [...steps].map(([whole, bracketed]) => (bracketed ? JSON.parse(bracketed) : whole));
 }
 
+/** Whether pulumi-aws finds this path in an SDK v2 resource. It compares text: no wildcard or quoted key matches. */
+export function isSpeltOut(text: string, props: Bag): boolean {
+  const step = (value: Value | undefined, key: string | number) => (value as Bag | null | undefined)?.[key];
+  return !text.includes('"') && parsePath(text).reduce(step, props) !== undefined;
+}
+
 /** The new inputs, with the old state's values at the paths in `ignoreChanges`. */
 export function ignoreChanges(paths: string[], olds: Bag, news: Bag): Bag {
   return paths.reduce((inputs, path) => restore(parsePath(path), olds, inputs) as Bag, news);

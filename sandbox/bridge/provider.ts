@@ -10,11 +10,11 @@ import { Any } from "google-protobuf/google/protobuf/any_pb";
 import { Empty } from "google-protobuf/google/protobuf/empty_pb";
 import { Struct } from "google-protobuf/google/protobuf/struct_pb";
 import type { Methods } from "../plugins/grpc";
-import { PULUMI_AWS_VERSION } from "../tools";
-import { DEFAULTS, refreshInputs } from "./convert";
+import { refreshInputs } from "./convert";
 import { hasChosenName, pulumiDefaults, withDefaults, withProviderInputs } from "./defaults";
 import { type Difference, differences } from "./diff";
-import { formatPath, ignoreChanges } from "./paths";
+import { packageSchema } from "./package";
+import { formatPath } from "./paths";
 import type { ProviderPool } from "./pool";
 import { type Outcome, ResourceType } from "./resource";
 import { diffSettings, parseSettings } from "./settings";
@@ -47,12 +47,14 @@ export function awsProvider(pool: ProviderPool, { engine, userAgent, signal }: S
   const planChange = async (request: pb.DiffRequest | pb.UpdateRequest) => {
     const resource = await resourceOf(request);
     const [olds, news] = [reveal(read(request.getOlds())), read(request.getNews())];
-    const plan = await resource.plan(olds, ignoreChanges(request.getIgnorechangesList(), olds, reveal(news)));
+    const plan = await resource.planIgnoring(request.getIgnorechangesList(), olds, reveal(news));
     return { resource, news, plan };
   };
 
   return {
-    getPluginInfo: async () => new PluginInfo().setVersion(PULUMI_AWS_VERSION),
+    // The engine warns about a plugin that is older than the program's SDK.
+    getPluginInfo: async () => new PluginInfo().setVersion("7.999.0"),
+    getSchema: async () => new pb.GetSchemaResponse().setSchema(packageSchema()),
     cancel: async () => new Empty(),
     checkConfig: async (request: pb.CheckRequest) => new pb.CheckResponse().setInputs(request.getNews()),
     diffConfig: async (request: pb.DiffRequest) =>
@@ -61,13 +63,16 @@ export function awsProvider(pool: ProviderPool, { engine, userAgent, signal }: S
     async configure(request: pb.ConfigureRequest) {
       settings = parseSettings(read(request.getArgs()));
       terraform = await pool.acquire(settings, signal);
-      return new pb.ConfigureResponse().setSupportspreview(true).setAcceptsecrets(true);
+      return new pb.ConfigureResponse()
+        .setSupportspreview(true)
+        .setAcceptsecrets(true)
+        .setSupportsAutonamingConfiguration(true);
     },
 
     async check(request: pb.CheckRequest) {
       const resource = await resourceOf(request);
       const [urn, news, olds] = [request.getUrn(), read(request.getNews()), read(request.getOlds())];
-      const forced = pulumiDefaults(resource.mapping, news, olds, urn, request.getRandomseed_asU8());
+      const forced = pulumiDefaults(resource.mapping, news, olds, request);
       const given = withProviderInputs(resource.mapping, reveal(news), settings);
       const inputs = withDefaults(resource.mapping.fields, given, await resource.probe(), forced);
       const { errors, warnings } = await resource.validate({ ...forced, ...news });
@@ -116,7 +121,7 @@ export function awsProvider(pool: ProviderPool, { engine, userAgent, signal }: S
       if (!outputs) return new pb.ReadResponse();
       const inputs = isRefresh
         ? (refreshInputs(reveal(oldInputs), reveal(outputs)) as Bag)
-        : { ...resource.inputsFor(outputs), [DEFAULTS]: [] };
+        : await resource.inputsFor(outputs);
       return new pb.ReadResponse()
         .setId(String(outputs.id))
         .setProperties(write(secretLike(olds, outputs)))

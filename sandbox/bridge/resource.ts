@@ -1,9 +1,11 @@
-import { propose, toPulumi, toTerraform } from "./convert";
+import { nameOf, propose, toPulumi, toTerraform } from "./convert";
 import { probeInputs } from "./defaults";
 import type { Planned } from "./diff";
+import { importedInputs, withoutInvalid } from "./imports";
 import type { Mapping } from "./names";
+import { ignoreChanges, isSpeltOut, parsePath } from "./paths";
 import { type Caller, type Diagnostic, decode, type Encoded, encode, orThrow } from "./terraform";
-import { type Bag, reveal } from "./values";
+import { type Bag, mapBag, reveal } from "./values";
 
 /** The output in which the provider's private data is kept, as in pulumi-aws. */
 const META = "__meta";
@@ -12,6 +14,8 @@ const TIMEOUTS = "e2bfb730-ecaa-11e6-8f88-34363bc7c4c0";
 
 export interface Plan extends Planned {
   readonly private: Buffer;
+  /** Whether the resource is written with Terraform's SDK v2, and not with its plugin framework. */
+  readonly isLegacy: boolean;
 }
 
 /** A change that failed can still leave a resource behind. */
@@ -57,8 +61,25 @@ export class ResourceType {
       proposedNewState: encode(propose(this.mapping.fields, prior, config)),
       config: encode(config),
     });
-    const { plannedState, requiresReplace, plannedPrivate } = orThrow(reply);
-    return { prior, config, planned: decode(plannedState) as Bag, requiresReplace, private: plannedPrivate };
+    const { plannedState, requiresReplace, plannedPrivate, legacyTypeSystem: isLegacy } = orThrow(reply);
+    return { prior, config, planned: decode(plannedState) as Bag, requiresReplace, private: plannedPrivate, isLegacy };
+  }
+
+  /**
+   * For SDK v2, pulumi-aws plans with the new inputs and then drops the ignored changes, so whatever the provider
+   * derived from those changes stays in the plan. For the plugin framework it puts the old values in the inputs first.
+   */
+  async planIgnoring(paths: string[], olds: Bag, news: Bag): Promise<Plan> {
+    const plan = await this.plan(olds, news);
+    if (paths.length === 0) return plan;
+    if (!plan.isLegacy) return this.plan(olds, ignoreChanges(paths, olds, news));
+    const dropped = paths.filter((path) => isSpeltOut(path, olds) || isSpeltOut(path, news));
+    const restored = this.state(ignoreChanges(dropped, olds, reveal(this.outputs(plan.planned))));
+    const names = dropped.map((path) => parsePath(path)[0]);
+    const planned = mapBag(plan.planned, (value, key) =>
+      names.includes(nameOf(key, this.mapping.fields[key])) ? (restored[key] ?? null) : value,
+    );
+    return { ...plan, planned };
   }
 
   async apply(plan: Plan, timeoutSeconds: number): Promise<Outcome> {
@@ -98,12 +119,14 @@ export class ResourceType {
   }
 
   outputs(state: Bag): Bag {
-    return toPulumi(this.mapping.fields, state, "outputs");
+    return toPulumi(this.mapping.fields, state);
   }
 
   /** The inputs that an imported resource is taken to have had. */
-  inputsFor(outputs: Bag): Bag {
-    return toPulumi(this.mapping.fields, this.state(outputs), "inputs");
+  async inputsFor(outputs: Bag): Promise<Bag> {
+    const { fields } = this.mapping;
+    const inputs = importedInputs(fields, outputs, await this.probe());
+    return withoutInvalid(fields, inputs, async (some) => (await this.validate(some)).errors);
   }
 
   private async read(current: { state: Encoded; private: Buffer }): Promise<Bag | undefined> {

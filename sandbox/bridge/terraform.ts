@@ -31,7 +31,12 @@ interface Replies {
   ValidateResourceTypeConfig: unknown;
   ValidateDataSourceConfig: unknown;
   ReadDataSource: { state: Encoded };
-  PlanResourceChange: { plannedState: Encoded; requiresReplace: AttributePath[]; plannedPrivate: Buffer };
+  PlanResourceChange: {
+    plannedState: Encoded;
+    requiresReplace: AttributePath[];
+    plannedPrivate: Buffer;
+    legacyTypeSystem: boolean;
+  };
   ApplyResourceChange: { newState: Encoded | null; private: Buffer };
   ReadResource: { newState: Encoded | null; private: Buffer };
   ImportResourceState: { importedResources: { state: Encoded; private: Buffer }[] };

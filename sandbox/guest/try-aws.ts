@@ -57,7 +57,7 @@ async function ask(question: string): Promise<string> {
 }
 
 async function createStack(folder: string, region: string): Promise<StoryStack> {
-  writeProject(folder, STORY_PROGRAM, undefined, false);
+  writeProject(folder, STORY_PROGRAM);
   // The story has no secrets, so the passphrase is empty.
   const env = { PULUMI_BACKEND_URL: `file://${folder}`, PULUMI_CONFIG_PASSPHRASE: "", PULUMI_STACK: undefined };
   const run: StoryStack["run"] = async (args, { onOutput } = {}) => {

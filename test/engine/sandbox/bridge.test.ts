@@ -169,9 +169,58 @@ describe("the stand-in for pulumi-aws", () => {
     assert.match(changes.two, /^replace /);
   });
 
+  scenario("keeps in the plan what the provider derives from an ignored change", async (sandbox) => {
+    const { up, plan, stack } = await declared(sandbox);
+    const [Name, ignoreChanges] = [`/${stack.name}/ignored`, ["insecureValue", "value"]];
+    const args = { name: Name, type: "String", insecureValue: "first" };
+    const tagged = (n) => ({ parameter: ["ssm.Parameter", { ...args, tags: { n } }, { ignoreChanges }] });
+    await up(tagged("1"));
+    await sandbox.aws("ssm", "put_parameter", { Name, Value: "second", Overwrite: true });
+    assert.deepEqual(await plan(tagged("1")), {});
+    await up(tagged("2")); // reads the new value into the state
+    for (let run = 0; run < 2; run++) assert.match(changesOf(await up(tagged("2"))).parameter, /^update/);
+    assert.equal((await sandbox.aws("ssm", "get_parameter", { Name })).Parameter.Value, "second");
+  });
+
+  scenario("hides ignored drift that would replace, and that of a plugin framework resource", async (sandbox) => {
+    const { up, plan, stack } = await declared(sandbox);
+    const [ami, rule] = [await imageId(sandbox), { securityGroupId: "@group.id", ipProtocol: "-1" }];
+    const spec = (n) => ({
+      group: ["ec2.SecurityGroup"],
+      rule: ["vpc.SecurityGroupEgressRule", { ...rule, cidrIpv4: "10.0.0.0/8" }, { ignoreChanges: ["tags"] }],
+      instance: [
+        "ec2.Instance",
+        { ami, instanceType: "t3.micro", rootBlockDevice: { encrypted: !!n, volumeSize: 9 + n } },
+        { ignoreChanges: ["rootBlockDevice.encrypted"] },
+      ],
+    });
+    await up(spec(0));
+    const Resources = [(await stack.outputs()).rule];
+    await sandbox.aws("ec2", "create_tags", { Resources, Tags: [{ Key: "by", Value: "hand" }] });
+    succeeded(await stack.refresh());
+    assert.deepEqual(await plan(spec(1)), { instance: "update rootBlockDevice.volumeSize" });
+  });
+
+  scenario("gives an import the inputs that differ from their defaults and do not conflict", async (sandbox) => {
+    const { up, stored } = await declared(sandbox);
+    const [ami, Ebs] = [await imageId(sandbox), { DeleteOnTermination: false }];
+    const launch = { ImageId: ami, InstanceType: "t3.micro", MinCount: 1, MaxCount: 1 };
+    const BlockDeviceMappings = [{ DeviceName: "/dev/xvda", Ebs }];
+    const { Instances } = await sandbox.aws("ec2", "run_instances", { ...launch, BlockDeviceMappings });
+    const ignoreChanges = ["rootBlockDevice", "primaryNetworkInterface", "privateIp", "subnetId", "sourceDestCheck"];
+    await up({
+      instance: ["ec2.Instance", { ami, instanceType: "t3.micro" }, { import: Instances[0].InstanceId, ignoreChanges }],
+    });
+    const { inputs } = await stored("instance");
+    assert.equal(inputs.rootBlockDevice.deleteOnTermination, false);
+    assert.equal(inputs.primaryNetworkInterface, undefined);
+    assert.ok(inputs.privateIp);
+  });
+
   scenario("imports only what matches, and sees drift and deletion in a refresh", async (sandbox) => {
     const { aws } = sandbox;
-    const { up, run, plan, stack } = await declared(sandbox);
+    const { up, plan, stack } = await declared(sandbox);
+    const { run } = await declared(sandbox); // a current engine records the import before it refuses to replace
     const { VolumeId } = await aws("ec2", "create_volume", { AvailabilityZone: "us-east-1a", Size: 10 });
     const mismatch = await run("up", { volume: volume({ encrypted: true }, { import: VolumeId }) });
     assert.notEqual(mismatch.code, 0, mismatch.output);

@@ -41,7 +41,7 @@ describe("the sandbox's bridge", () => {
     assert.equal(typeName, "aws_instance");
     assert.deepEqual(state.root_block_device, [{ kms_key_id: UNKNOWN, volume_type: null }]);
     assert.deepEqual(state.ebs_block_device, [{ device_name: "/dev/sdf" }]);
-    assert.deepEqual(toPulumi(fields, state, "outputs"), props);
+    assert.deepEqual(toPulumi(fields, state), props);
   });
 
   it("names the property of a block that forces a replacement, and not what is only computed again", () => {

@@ -3,8 +3,10 @@ import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import { join } from "node:path";
+import { parse, stringify } from "yaml";
 import { fillOnce } from "../../../sandbox/cache";
 import { withoutForeignSettings } from "../../../sandbox/environment";
+import { writeProject } from "../../../sandbox/project";
 
 describe("setting up the sandbox", () => {
   let root: string;
@@ -17,6 +19,23 @@ describe("setting up the sandbox", () => {
     const foreign = ["AWS_PROFILE", "AWS_ENDPOINT_URL_EC2", "PULUMI_ACCESS_TOKEN", "https_proxy", "VAULT_ADDR"];
     const env = { ...Object.fromEntries(foreign.map((name) => [name, "x"])), PATH: "/bin" };
     assert.deepEqual(withoutForeignSettings(env), { PATH: "/bin" });
+  });
+
+  it("keeps a project's runtime, packages and plugins, wherever their paths start", () => {
+    const program = join(fs.realpathSync(root), "program");
+    const project = (base: string) => ({
+      name: "mine",
+      runtime: { name: "python", options: { virtualenv: `${base}/venv` } },
+      packages: { near: `${base}/near`, full: { source: `${base}/full` }, far: "example.com/far@v1.0.0" },
+      plugins: { providers: [{ name: "own", path: `${base}/bin` }] },
+    });
+    fs.mkdirSync(program);
+    fs.writeFileSync(join(program, "Pulumi.yaml"), stringify(project(".")));
+    const standIn = { name: "aws", path: "/stand-ins" };
+    writeProject(fs.realpathSync(root), program, undefined, { providers: [standIn] });
+    const expected = { ...project(program), main: "program" };
+    expected.plugins.providers.push(standIn);
+    assert.deepEqual(parse(fs.readFileSync(join(root, "Pulumi.yaml"), "utf8")), expected);
   });
 
   it("installs once when several ask at the same time", async () => {
