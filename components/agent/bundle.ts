@@ -4,6 +4,9 @@ import { zipSync, zlibSync } from "fflate";
 
 const SOURCES = join(dirname(require.resolve("ec2-host/package.json")), "agent");
 
+/** The build may define this as what `agentPayload` gives, which spares every preview the parsing. */
+declare const BUILT_AGENT_PAYLOAD: string | undefined;
+
 let loader: string | undefined;
 let payload: string | undefined;
 
@@ -15,16 +18,18 @@ export function loaderText(): string {
 
 /** The agent as the loader expects it: a zip archive that Python can run, compressed as a whole, in base64. */
 export function agentPayload(): string {
-  payload ??= Buffer.from(zlibSync(agentArchive(), { level: 6 })).toString("base64");
+  // Required here, so that a build with the payload leaves the parser out.
+  payload ??= typeof BUILT_AGENT_PAYLOAD === "string" ? BUILT_AGENT_PAYLOAD : pack(require("../../agent/strip"));
   return payload;
 }
 
-function agentArchive(): Uint8Array {
+function pack({ stripPython }: typeof import("../../agent/strip")): string {
   const modules = readdirSync(join(SOURCES, "ec2_host")).filter((name) => name.endsWith(".py"));
   const paths = ["__main__.py", ...modules.sort().map((name) => `ec2_host/${name}`)];
-  const files = Object.fromEntries(paths.map((path) => [path, Buffer.from(readSource(path))]));
+  const files = Object.fromEntries(paths.map((path) => [path, Buffer.from(stripPython(readSource(path), path))]));
   // Zip stores local time, so a local date gives the same bytes in every time zone.
-  return zipSync(files, { level: 0, mtime: new Date(2020, 0, 1, 12) });
+  const archive = zipSync(files, { level: 0, mtime: new Date(2020, 0, 1, 12) });
+  return Buffer.from(zlibSync(archive, { level: 9 })).toString("base64");
 }
 
 function readSource(path: string): string {

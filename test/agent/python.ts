@@ -12,14 +12,21 @@ export async function python39(): Promise<string> {
   return path.join(folder, "bin", "python");
 }
 
-export const PYTHON_ENV = {
-  PYTHONPATH: [path.join(__dirname, "../../agent"), __dirname].join(path.delimiter),
-  PYTHONDONTWRITEBYTECODE: "1",
-};
+export const AGENT_SOURCES = path.join(__dirname, "../../agent");
 
-/** Runs a script of this folder that takes JSON on standard input and ends its output with a line of JSON. */
-export async function askPython(script: string, input: unknown = null) {
-  const options = { input: JSON.stringify(input), env: PYTHON_ENV, cwd: __dirname };
+const envFor = (agent: string) => ({
+  PYTHONPATH: [agent, __dirname].join(path.delimiter),
+  PYTHONDONTWRITEBYTECODE: "1",
+});
+
+export const PYTHON_ENV = envFor(AGENT_SOURCES);
+
+/**
+ * Runs a script of this folder that takes JSON on standard input and ends its output with a line of JSON.
+ * `agent` is the folder or archive that it imports the agent's modules from.
+ */
+export async function askPython(script: string, input: unknown = null, agent = AGENT_SOURCES) {
+  const options = { input: JSON.stringify(input), env: envFor(agent), cwd: __dirname };
   const { stdout } = await execa(await python39(), [script], options);
   return JSON.parse(stdout.slice(stdout.lastIndexOf("\n") + 1));
 }

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { createHash, randomBytes } from "node:crypto";
 import { inflateSync } from "node:zlib";
+import { buildSync } from "esbuild";
 import fc from "fast-check";
 import { unzipSync } from "fflate";
 import { agentPayload, loaderText } from "../../../components/agent/bundle";
@@ -34,6 +35,17 @@ describe("the document", () => {
     const code = `process.stdout.write(require(${JSON.stringify(require.resolve("../../../components/agent/bundle"))}).agentPayload())`;
     const env = { ...process.env, TZ: "Pacific/Kiritimati" };
     assert.ok(execFileSync(process.execPath, ["-r", "tsx/cjs", "-e", code], { env }).toString() === agentPayload());
+  });
+
+  it("needs no parser once the build has defined its payload", () => {
+    const [{ text }] = buildSync({
+      entryPoints: [require.resolve("../../../components/agent/bundle")],
+      define: { BUILT_AGENT_PAYLOAD: JSON.stringify(agentPayload()) },
+      ...{ bundle: true, platform: "node", packages: "external", write: false, logLevel: "error" },
+    }).outputFiles;
+    const built = { exports: {} };
+    new Function("module", "require", text)(built, require);
+    assert.ok(built.exports.agentPayload() === agentPayload() && !text.includes("@lezer"));
   });
 
   it("stays under SSM's 64 KB with the most log files and 25 volumes", () => {
