@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { agentStatements, detachStatements, placeOf } from "../../components/agent/policy";
-import { channelPrefix, decodeReport, documentContent, settingsHash } from "../../components/agent/protocol";
+import { decodeReport, documentContent, documentPrefix, settingsHash } from "../../components/agent/protocol";
+import { agentStatements, detachStatements, scopeOf } from "../../components/iam/policy";
 import { askPython } from "./python";
 
 const INSTANCE_ID = "i-0123456789abcdef0";
@@ -20,12 +20,12 @@ function hostIn([partition, region]) {
     logs: { group, journal: false, files: { odd: '/nowhere/{{{ é "✓" }}\\' } },
   };
   const documents = [{ ...settings, volumes: [volume] }, settings].map((each) => documentContent("", each));
-  const place = placeOf(arn("logs", `log-group:${group}`));
+  const scope = scopeOf(arn("logs", `log-group:${group}`));
   const statements = [
-    ...agentStatements(place, { roleName: role, logGroupName: group, secretArn }),
-    ...detachStatements(place, volume.volumeId, INSTANCE_ID),
+    ...agentStatements(scope, { roleName: role, logGroupName: group, secretArn }),
+    ...detachStatements(scope, [volume.volumeId], INSTANCE_ID),
   ];
-  const documentName = channelPrefix(role) + INSTANCE_ID;
+  const documentName = documentPrefix(role) + INSTANCE_ID;
   return { partition, arn, settings, statements, given: { region, role, versionId, documentName, documents } };
 }
 
@@ -89,7 +89,11 @@ describe("both ends of the protocol", () => {
 
     it(`the role refuses the same calls for another host's things in ${host.partition}`, () => {
       const others = [
-        { Name: channelPrefix("web-role") + INSTANCE_ID, logGroupName: "/ec2-host/shop/prod/db-12", VolumeId: "vol-2" },
+        {
+          Name: documentPrefix("web-role") + INSTANCE_ID,
+          logGroupName: "/ec2-host/shop/prod/db-12",
+          VolumeId: "vol-2",
+        },
         { Name: "/ec2-host/records/db", logGroupName: "/ec2-host/shop/prod/db", InstanceId: "i-2" },
       ].map((names) => ({ ...names, SecretId: `${host.settings.secret.arn}x` }));
       for (const [service, action, request] of lives[index].calls) {
