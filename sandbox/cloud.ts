@@ -4,13 +4,14 @@ import { DEFAULT_REGION } from "./environment";
 export interface CallFilter {
   /** As AWS spells it, such as "AttachVolume". */
   readonly action?: string;
-  /** Only calls that this stack's resources made. Lookups carry no stack. */
+  /** Only calls that this stack's resources and lookups made. */
   readonly stack?: string;
   /** Only calls with this text, such as an id, in their parameters. */
   readonly containing?: string;
 }
 
 export interface Call {
+  /** As signed: CloudWatch is "monitoring", and Cloud Control is "cloudcontrolapi". */
   readonly service: string;
   readonly action: string;
   readonly region: string;

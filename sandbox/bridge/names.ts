@@ -10,6 +10,7 @@ export interface Mapping {
 
 /** Types whose Terraform name is neither aws_MODULE_NAME nor aws_NAME. */
 const TYPES: Record<string, string> = {
+  "cloudcontrol.getResource": "aws_cloudcontrolapi_resource",
   "cloudwatch.MetricAlarm": "aws_cloudwatch_metric_alarm",
   "ebs.getEbsVolumes": "aws_ebs_volumes",
   "ec2.VpcIpv4CidrBlockAssociation": "aws_vpc_ipv4_cidr_block_association",

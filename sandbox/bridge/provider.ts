@@ -36,7 +36,7 @@ export function awsProvider(pool: ProviderPool, { engine, userAgent, signal }: S
   setMaxListeners(0, signal);
   let terraform: Terraform;
   let settings: Bag;
-  // Stacks share provider processes, so this goes with each request and not in the environment.
+  // Only resources send this. It tells their polls from lookups, which carry just the process's own user agent.
   const providerMeta = encode({ user_agent: [userAgent] });
   const typeOf = async (token: string): Promise<ResourceType> =>
     new ResourceType(await pool.mapping(token), (method, request) =>
@@ -62,7 +62,7 @@ export function awsProvider(pool: ProviderPool, { engine, userAgent, signal }: S
 
     async configure(request: pb.ConfigureRequest) {
       settings = parseSettings(read(request.getArgs()));
-      terraform = await pool.acquire(settings, signal);
+      terraform = await pool.acquire(settings, userAgent.replace("-stack/", "-provider/"), signal);
       return new pb.ConfigureResponse()
         .setSupportspreview(true)
         .setAcceptsecrets(true)

@@ -16,15 +16,18 @@ from werkzeug import Request, Response
 from . import (  # noqa: F401 (each changes moto)
     attachments,
     cbor,
+    cloudwatch,
     dlm,
     iam,
     images,
     instances,
     launch,
     network,
+    placement,
     roles,
     speed,
     ssm,
+    tags,
     volumes,
 )
 from .calls import Call, Refusal, error_response, read_call
@@ -60,7 +63,7 @@ class App:
         return response
 
     def _pause(self, request: Request) -> float:
-        """The provider polls with no pause of its own, so a question that keeps coming back is slowed down."""
+        """A resource polls with no pause of its own, so a question that keeps coming back is slowed down."""
         if "sandbox-stack/" not in request.user_agent.string:
             return 0
         key = hash((request.user_agent.string, request.get_data()))
@@ -94,6 +97,9 @@ class App:
     def _answer(self, request: Request, call: Call) -> Response:
         try:
             roles.authorise(request, call)
+            tags.check(call)
+            if call.service == "cloudcontrolapi":
+                return _json(placement.answer_cloud_control(call))
             if call.service == "dlm":
                 return _json(dlm.answer(request, call))
             environ = {**request.environ, "wsgi.input": io.BytesIO(request.get_data())}

@@ -1,13 +1,16 @@
 """API calls as the sandbox records them, and the faults that tests inject into them."""
 
+import functools
 import json
 import re
 import time
 from dataclasses import dataclass, field
 from html import escape
 from typing import Any
-from urllib.parse import parse_qsl
+from urllib.parse import parse_qsl, unquote
 
+import botocore.session
+from botocore.exceptions import UnknownServiceError
 from werkzeug import Request, Response
 
 
@@ -28,7 +31,7 @@ class Call:
 def read_call(request: Request) -> Call:
     scope = re.search(r"Credential=[^/]*/[^/]*/([^/]*)/([^/]*)/", request.headers.get("Authorization", ""))
     region, service = scope.groups() if scope else ("", "")
-    stack = re.search(r"sandbox-stack/(\S+)", request.user_agent.string)
+    stack = re.search(r"sandbox-(?:stack|provider)/(\S+)", request.user_agent.string)
     body = request.get_data(as_text=True)
     params: dict[str, Any] = {}
     if "json" in request.mimetype:
@@ -36,7 +39,35 @@ def read_call(request: Request) -> Call:
     elif request.mimetype == "application/x-www-form-urlencoded":
         params = dict(parse_qsl(body, keep_blank_values=True))
     action = request.headers.get("X-Amz-Target", "").rpartition(".")[2] or params.pop("Action", "")
-    return Call(service, action or f"{request.method} {request.path}", region, stack and stack[1], params)
+    if not action:
+        action, in_path = _rest_action(service, request)
+        params = {**params, **in_path}
+    return Call(service, action, region, stack and stack[1], params)
+
+
+def _rest_action(service: str, request: Request) -> tuple[str, dict[str, str]]:
+    """The action that a method and a path stand for, and the parameters in that path."""
+    path = request.environ["RAW_URI"].partition("?")[0].rstrip("/")
+    for action, method, pattern, query in _routes(service):
+        if method == request.method and query <= set(request.args) and (found := re.fullmatch(pattern, path)):
+            return action, {name: unquote(value) for name, value in found.groupdict().items()}
+    return f"{request.method} {request.path}", {}
+
+
+@functools.cache
+def _routes(service: str) -> list[tuple[str, str, str, set[str]]]:
+    """From botocore's model of the service, those that demand the most of the query first."""
+    try:
+        model = botocore.session.get_session().get_service_model(service)
+    except UnknownServiceError:
+        return []
+    routes = []
+    for action in model.operation_names:
+        http = model.operation_model(action).http
+        path, _, query = str(http["requestUri"]).partition("?")
+        pattern = re.sub(r"\{(\w+)(\+?)\}", lambda m: f"(?P<{m[1]}>{'.' if m[2] else '[^/]'}+)", path.rstrip("/"))
+        routes.append((action, http["method"], pattern, set(dict(parse_qsl(query, keep_blank_values=True)))))
+    return sorted(routes, key=lambda route: -len(route[3]))
 
 
 @dataclass

@@ -14,28 +14,29 @@ _policies: dict[str, dict[str, Any]] = {}
 
 
 def answer(request: Request, call: Call) -> Any:
-    collection, _, key = request.path.strip("/").partition("/")
-    if not key:
-        if request.method == "POST":
-            return _create(call.params, call.region)
+    if call.action == "CreateLifecyclePolicy":
+        return _create(call.params, call.region)
+    if call.action == "GetLifecyclePolicies":
         return {"Policies": [policy for policy in _policies.values() if f":{call.region}:" in policy["PolicyArn"]]}
-    policy = _policies.get(key.rpartition("/")[2])
+    params = dict(call.params)
+    key = params.pop("policyId", None) or params["resourceArn"].rpartition("/")[2]
+    policy = _policies.get(key)
     if not policy:
         raise Refusal("ResourceNotFoundException", f"{key} was not found.")
-    match request.method, collection:
-        case "GET", "policies":
+    match call.action:
+        case "GetLifecyclePolicy":
             return {"Policy": policy}
-        case "PATCH", "policies":
-            policy.update(_checked(call.params))
-        case "DELETE", "policies":
+        case "UpdateLifecyclePolicy":
+            policy.update(_checked(params))
+        case "DeleteLifecyclePolicy":
             del _policies[key]
-        case "GET", "tags":
+        case "ListTagsForResource":
             return {"Tags": policy["Tags"]}
-        case "POST", "tags":
-            policy["Tags"].update(call.params["Tags"])
-        case "DELETE", "tags":
-            for name in request.args.getlist("tagKeys"):
-                policy["Tags"].pop(name, None)
+        case "TagResource":
+            policy["Tags"] = {**policy["Tags"], **params["Tags"]}
+        case "UntagResource":
+            gone = request.args.getlist("tagKeys")
+            policy["Tags"] = {name: value for name, value in policy["Tags"].items() if name not in gone}
     return {}
 
 

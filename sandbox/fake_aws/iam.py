@@ -1,14 +1,17 @@
-"""AWS's managed policies, loaded when one is first named: loading all of them takes seconds."""
+"""The limit on inline policies, and AWS's managed policies, loaded when first named: loading all takes seconds."""
 
 import functools
 import json
 from typing import Any
 
 from moto.iam.aws_managed_policies import aws_managed_policies_data
+from moto.iam.exceptions import LimitExceededException
 from moto.iam.models import AWSManagedPolicy, IAMBackend
 from moto.iam.responses import IamResponse
 
 from .patching import wrap
+
+MAX_INLINE_CHARACTERS = 10240
 
 
 @functools.cache
@@ -28,3 +31,12 @@ def call_action(self: Any, original: Any) -> Any:
     for name in ("PolicyArn", "PermissionsBoundary"):
         _load(self.backend, self._get_param(name) or "")
     return original()
+
+
+@wrap(IAMBackend)
+def put_role_policy(self: Any, original: Any, role_name: str, policy_name: str, policy_json: str) -> None:
+    policies = {**self.get_role(role_name).policies, policy_name: policy_json}
+    if sum(len("".join(policy.split())) for policy in policies.values()) > MAX_INLINE_CHARACTERS:
+        message = f"Maximum policy size of {MAX_INLINE_CHARACTERS} bytes exceeded for role {role_name}"
+        raise LimitExceededException(message)
+    original(role_name, policy_name, policy_json)

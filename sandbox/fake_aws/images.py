@@ -74,6 +74,12 @@ def publish(parameter: str, region: str) -> str:
     return image_id
 
 
+@replace(Ami)
+def block_device_mappings(self: Any) -> list[dict[str, Any]]:
+    disk = {"SnapshotId": self.ebs_snapshot.id, "VolumeSize": self.ebs_snapshot.volume.size, "VolumeType": "gp3"}
+    return [{"DeviceName": self.root_device_name, "Ebs": {**disk, "DeleteOnTermination": True, "Encrypted": False}}]
+
+
 @replace(AmiBackend)
 def _load_amis(self: Any) -> None:
     self.latest_images = {}

@@ -11,7 +11,9 @@ from moto.ec2.responses import EC2Response
 
 from .attachments import finish_detaching
 from .launch import check_architecture, check_user_data
+from .offerings import check_offered
 from .patching import refuse_if, replace, wrap
+from .spot import after_termination
 
 WRONG_STATE = "IncorrectInstanceState"
 
@@ -56,6 +58,27 @@ def terminate(self: Any, original: Any) -> Any:
         if nic.delete_on_termination:
             nic.subnet.del_subnet_ip(nic.private_ip_address)
     self._private_ips.clear()
+    previous = original()
+    after_termination(self)
+    return previous
+
+
+@wrap(EC2Response)
+def associate_address(self: Any, original: Any) -> Any:
+    """Unless told not to, EC2 takes the address from its holder. It also frees the one that the target had."""
+    ec2, get = self.ec2_backend, self._get_param
+    [address] = (
+        ec2.address_by_ip([get("PublicIp")]) if get("PublicIp") else ec2.address_by_allocation([get("AllocationId")])
+    )
+    nic = _instance(self).nics[0] if get("InstanceId") else ec2.get_network_interface(get("NetworkInterfaceId"))
+    is_gone = nic.instance and nic.instance.state == "terminated"
+    refuse_if(is_gone, "InvalidInstanceID", "The instance is not in a valid state for this operation.")
+    if address.eni is not nic:
+        taken = address.eni and get("AllowReassociation") is False
+        refuse_if(taken, "Resource.AlreadyAssociated", f"resource {address.allocation_id} is already associated")
+        for displaced in (address, *_elastic_ips(nic)):
+            if displaced.eni:
+                ec2.disassociate_address(address=displaced.public_ip)
     return original()
 
 
@@ -76,6 +99,7 @@ def modify_instance_attribute(self: Any, original: Any, instance_id: str, key: s
         refuse_if(instance.state != "stopped", WRONG_STATE, f"The instance '{instance_id}' is not stopped.")
     if key == "instance_type":
         refuse_if(instance.lifecycle == "spot", "UnsupportedOperation", "A Spot Instance's type cannot be changed.")
+        check_offered(self, instance.placement.zone, value)
         check_architecture(value, instance.architecture if instance.image_id in self.amis else None)
     elif key == "user_data":
         check_user_data(value)
@@ -164,24 +188,3 @@ def modify_instance_credit_specification(self: Any) -> ActionResult:
     for specification in specifications:
         self.ec2_backend.get_instance(specification["InstanceId"]).cpu_credits = specification["CpuCredits"]
     return ActionResult({"SuccessfulInstanceCreditSpecifications": specifications})
-
-
-def _spot_requests(response: Any) -> list[dict[str, Any]]:
-    """The requests that RunInstances made; moto knows only those of RequestSpotInstances."""
-    wanted = response._get_param("SpotInstanceRequestIds", [])
-    requests = (getattr(instance, "spot_request", None) for instance in response.ec2_backend.all_instances())
-    return [request for request in requests if request and request["SpotInstanceRequestId"] in wanted]
-
-
-@wrap(EC2Response)
-def describe_spot_instance_requests(self: Any, original: Any) -> Any:
-    requests = _spot_requests(self)
-    return ActionResult({"SpotInstanceRequests": requests}) if requests else original()
-
-
-@wrap(EC2Response)
-def cancel_spot_instance_requests(self: Any, original: Any) -> Any:
-    requests = _spot_requests(self)
-    for request in requests:
-        request["State"] = "cancelled"
-    return ActionResult({"CancelledSpotInstanceRequests": requests}) if requests else original()

@@ -7,10 +7,14 @@ from typing import Any
 from moto.ec2.models.instance_types import INSTANCE_TYPES
 from moto.ec2.models.instances import Instance
 from moto.ec2.responses import EC2Response
-from moto.ec2.utils import random_private_ip, random_spot_request_id
+from moto.ec2.utils import random_private_ip
 from moto.iam.models import iam_backends
 
+from .network import ADDRESS_FILTER
+from .offerings import check_offered
 from .patching import refuse_if, replace, wrap
+from .placement import find_group
+from .spot import keep_request
 
 MAX_USER_DATA_BYTES = 16384
 INVALID = "InvalidParameterValue"
@@ -27,7 +31,15 @@ def run_instances(self: Any, original: Any) -> Any:
     primary: dict[str, Any] = next((nic for nic in get("NetworkInterfaces", []) if nic.get("DeviceIndex") == 0), {})
     check_user_data(get("UserData"))
     check_architecture(get("InstanceType"), image and image.architecture)
-    _check_address(ec2, *(get(name) or primary.get(name) for name in ("SubnetId", "PrivateIpAddress")))
+    subnet = _subnet(ec2, primary, get)
+    zone = subnet.availability_zone if subnet else get("Placement.AvailabilityZone") or f"{self.region}a"
+    check_offered(ec2, zone, get("InstanceType", "m1.small"))
+    _check_address(ec2, subnet, get("PrivateIpAddress") or primary.get("PrivateIpAddress"))
+    _check_groups(ec2, subnet, get("SecurityGroupIds") or primary.get("Groups", []))
+    key = get("KeyName")
+    refuse_if(key and key not in ec2.key_pairs, "InvalidKeyPair.NotFound", f"The key pair '{key}' does not exist")
+    if get("Placement.GroupName"):
+        find_group(self.region, get("Placement.GroupName"))
     _check_profile(self, get("IamInstanceProfile.Name"))
     disks = _disks(image, get("BlockDeviceMappings", []))
 
@@ -36,6 +48,7 @@ def run_instances(self: Any, original: Any) -> Any:
         _create_disks(instance, disks, self._parse_tag_specification().get("volume", {}))
         _keep_settings(instance, get)
         _keep_network_settings(instance, primary, get)
+        keep_request(instance, self)
     if get("ClientToken"):
         launches[get("ClientToken")] = result
     return result
@@ -65,12 +78,30 @@ def check_architecture(instance_type: str, architecture: str | None) -> None:
         )
 
 
-def _check_address(ec2: Any, subnet_id: str | None, address: str | None) -> None:
-    if subnet_id and address:
-        subnet = ec2.get_subnet(subnet_id)
-        outside = ipaddress.ip_address(address) not in subnet.cidr
-        refuse_if(outside, INVALID, f"Address {address} does not fall within the subnet's address range")
-        refuse_if(address in subnet._subnet_ips, "InvalidIPAddress.InUse", f"Address {address} is in use.")
+def _subnet(ec2: Any, primary: dict[str, Any], get: Any) -> Any:
+    if "NetworkInterfaceId" in primary:
+        return ec2.get_network_interface(primary["NetworkInterfaceId"]).subnet
+    subnet_id = get("SubnetId") or primary.get("SubnetId")
+    return subnet_id and ec2.get_subnet(subnet_id)
+
+
+def _check_address(ec2: Any, subnet: Any, address: str | None) -> None:
+    if subnet and address:
+        parsed, block = ipaddress.ip_address(address), subnet.cidr
+        refuse_if(parsed not in block, INVALID, f"Address {address} does not fall within the subnet's address range")
+        reserved = parsed < block[4] or parsed == block[-1]
+        refuse_if(reserved, INVALID, f"Address {address} is in subnet's reserved address range")
+        holders = ec2.get_all_network_interfaces(filters={"subnet-id": [subnet.id], ADDRESS_FILTER: [address]})
+        refuse_if(holders or address in subnet._subnet_ips, "InvalidIPAddress.InUse", f"Address {address} is in use.")
+
+
+def _check_groups(ec2: Any, subnet: Any, group_ids: list[str]) -> None:
+    for group_id in group_ids:
+        group = ec2.get_security_group_from_id(group_id)
+        refuse_if(not group, "InvalidGroup.NotFound", f"The security group '{group_id}' does not exist")
+        if subnet:
+            message = f"Security group {group_id} and subnet {subnet.id} belong to different networks."
+            refuse_if(group.vpc_id != subnet.vpc_id, "InvalidParameter", message)
 
 
 def _check_profile(response: Any, name: str | None) -> None:
@@ -119,20 +150,6 @@ def _keep_settings(instance: Any, get: Any) -> None:
     instance.placement.tenancy = get("Placement.Tenancy", "default")
     instance.placement.group_name = get("Placement.GroupName", "")
     instance.placement.partition_number = get("Placement.PartitionNumber")
-    if get("InstanceMarketOptions.MarketType") == "spot":
-        options = get("InstanceMarketOptions.SpotOptions", {})
-        instance.instance_lifecycle = "spot"
-        instance.spot_instance_request_id = random_spot_request_id()
-        instance.spot_request = {
-            "SpotInstanceRequestId": instance.spot_instance_request_id,
-            "InstanceId": instance.id,
-            "State": "active",
-            "Status": {"Code": "fulfilled"},
-            "Type": options.get("SpotInstanceType", "one-time"),
-            "InstanceInterruptionBehavior": options.get("InstanceInterruptionBehavior", "terminate"),
-            "SpotPrice": f"{float(options.get('MaxPrice', 0.1)):.6f}",
-            "ValidUntil": options.get("ValidUntil"),
-        }
 
 
 def _keep_network_settings(instance: Any, primary: dict[str, Any], get: Any) -> None:

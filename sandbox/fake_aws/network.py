@@ -1,11 +1,14 @@
-"""Subnets with an IPv6 block, and edits to security group rules."""
+"""Subnets with an IPv6 block, finding an interface by its address, and edits to security group rules."""
 
 from typing import Any
 
+from moto.ec2.models.elastic_network_interfaces import NetworkInterface
 from moto.ec2.models.security_groups import SecurityGroupBackend
 from moto.ec2.models.subnets import Subnet
 
 from .patching import replace, wrap
+
+ADDRESS_FILTER = "addresses.private-ip-address"
 
 
 @replace(Subnet)
@@ -17,6 +20,13 @@ def ipv6_cidr_block_association_set(self: Any) -> list[Any]:
 def get_filter_value(self: Any, original: Any, name: str, *more: Any) -> Any:
     if name == "ipv6-cidr-block-association.association-id":
         return list(self.ipv6_cidr_block_associations)
+    return original(name, *more)
+
+
+@wrap(NetworkInterface, "get_filter_value")
+def _interface_filter_value(self: Any, original: Any, name: str, *more: Any) -> Any:
+    if name == ADDRESS_FILTER:
+        return [self.private_ip_address, *(entry["PrivateIpAddress"] for entry in self.private_ip_addresses)]
     return original(name, *more)
 
 

@@ -17,16 +17,16 @@ def replace(owner: Any) -> Callable[[Callable[..., Any]], None]:
     return install
 
 
-def wrap(owner: Any) -> Callable[[Callable[..., Any]], None]:
+def wrap(owner: Any, name: str | None = None) -> Callable[[Callable[..., Any]], None]:
     """Like `replace`, but the function gets moto's own method, bound, as its second argument."""
 
     def install(method: Callable[..., Any]) -> None:
-        original = getattr(owner, method.__name__)
+        original = getattr(owner, name or method.__name__)
 
         def wrapped(self: Any, *args: Any, **kwargs: Any) -> Any:
             return method(self, functools.partial(original, self), *args, **kwargs)
 
-        setattr(owner, method.__name__, wrapped)
+        setattr(owner, name or method.__name__, wrapped)
 
     return install
 

@@ -11,11 +11,15 @@ from botocore.awsrequest import AWSRequest
 from botocore.credentials import Credentials
 from moto.core import DEFAULT_ACCOUNT_ID
 from moto.iam.models import iam_backends
+from moto.logs.models import logs_backends
 from moto.sts.models import sts_backends
 from moto.utilities.utils import get_partition
 from werkzeug import Request
 
 from .calls import Call, Refusal
+
+# What AWS's managed policy CloudWatchLogsAPIKeyAccess grants beside PutLogEvents.
+LOG_KEY_ACTIONS = ("kms:GenerateDataKey", "kms:Decrypt", "kms:DescribeKey")
 
 
 def authorise(request: Request, call: Call) -> None:
@@ -33,9 +37,10 @@ def authorise(request: Request, call: Call) -> None:
     if header.get("Signature") != _signature(request, call, session, header.get("SignedHeaders", "").split(";")):
         raise Refusal("InvalidSignatureException", "The request signature does not match.")
 
-    action = f"{call.service}:{call.action}"
+    prefix = f"arn:{partition}:{call.service}:{call.region}:{DEFAULT_ACCOUNT_ID}"
+    needs = [(f"{call.service}:{call.action}", resource) for resource in _resources(call, prefix)]
     statements = list(_statements(partition, session.role_arn))
-    for resource in _resources(call, f"arn:{partition}:{call.service}:{call.region}:{DEFAULT_ACCOUNT_ID}"):
+    for action, resource in (*needs, *_key_needs(call)):
         if {statement["Effect"] for statement in statements if _covers(statement, action, resource)} != {"Allow"}:
             code = "UnauthorizedOperation" if call.service == "ec2" else "AccessDeniedException"
             raise Refusal(code, f"User: {session.arn} is not authorized to perform: {action} on resource: {resource}")
@@ -68,6 +73,14 @@ def _resources(call: Call, prefix: str) -> list[str]:
         case "ec2", {"VolumeId": volume, "InstanceId": instance}:
             return [f"{prefix}:volume/{volume}", f"{prefix}:instance/{instance}"]
     return ["*"]
+
+
+def _key_needs(call: Call) -> list[tuple[str, str]]:
+    """CloudWatch Logs uses a group's key in the name of whoever writes to the group."""
+    if call.action != "PutLogEvents":
+        return []
+    group = logs_backends[DEFAULT_ACCOUNT_ID][call.region].groups.get(call.params.get("logGroupName"))
+    return [(action, group.kms_key_id) for action in LOG_KEY_ACTIONS] if group and group.kms_key_id else []
 
 
 def _covers(statement: dict[str, Any], action: str, resource: str) -> bool:

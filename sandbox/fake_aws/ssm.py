@@ -5,12 +5,14 @@ import re
 from typing import Any
 
 from moto.core.exceptions import JsonRESTError
+from moto.ssm.models import SimpleSystemManagerBackend
 from moto.ssm.responses import SimpleSystemManagerResponse
 
 from .patching import wrap
 
 MAX_PARAMETER_BYTES = {"Standard": 4096, "Advanced": 8192, "Intelligent-Tiering": 8192}
 MAX_DOCUMENT_BYTES = 65536
+MAX_DOCUMENT_VERSIONS = 1000
 
 
 @wrap(SimpleSystemManagerResponse)
@@ -43,6 +45,8 @@ def update_document(self: Any, original: Any) -> Any:
     """Only the latest version's content is a duplicate; moto would not let a document go back to an earlier one."""
     _check_document(self._get_param("Content"))
     documents = self.ssm_backend._get_documents(self._get_param("Name"))
+    if len(documents.versions) >= MAX_DOCUMENT_VERSIONS:
+        raise JsonRESTError("DocumentVersionLimitExceeded", "The document has too many versions.")
     earlier = [(old, old.content) for number, old in documents.versions.items() if number != documents.latest_version]
     for old, _ in earlier:
         old.content = None
@@ -51,3 +55,11 @@ def update_document(self: Any, original: Any) -> Any:
     finally:
         for old, content in earlier:
             old.content = content
+
+
+@wrap(SimpleSystemManagerBackend)
+def get_document(self: Any, original: Any, name: str, document_version: str | None, **more: Any) -> Any:
+    version = None if document_version == "$DEFAULT" else document_version
+    if not self._get_documents(name).exists(version):
+        raise JsonRESTError("InvalidDocumentVersion", "The document version is not valid or does not exist.")
+    return original(name=name, document_version=version, **more)

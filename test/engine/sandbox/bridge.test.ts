@@ -119,6 +119,11 @@ describe("the stand-in for pulumi-aws", () => {
     succeeded(await stack.refresh());
     assert.deepEqual(await plan(everything(ami, 1)), {});
     succeeded(await stack.destroy({ skipPreview: true }));
+
+    const actions = (await sandbox.calls({ stack: stack.name })).map(({ service, action }) => `${service}:${action}`);
+    for (const action of actions) assert.match(action, /^\w+:[A-Z]\w+$/);
+    for (const name of ["CreateLifecyclePolicy", "TagResource", "UntagResource"])
+      assert.ok(actions.includes(`dlm:${name}`));
   });
 
   scenario("keeps secret inputs and sensitive attributes out of the state", async (sandbox) => {

@@ -144,6 +144,84 @@ describe("the pretend AWS account", () => {
     await refused(ec2("modify_instance_attribute", change), "IncorrectInstanceState");
   });
 
+  it("refuses a key pair or security group that is not there, and a reserved address", async () => {
+    await refused(launch({ KeyName: "absent" }), "InvalidKeyPair.NotFound");
+    const { GroupId } = await ec2("create_security_group", { GroupName: SubnetId, Description: "In the default VPC" });
+    for (const [id, code] of Object.entries({ "sg-0": "InvalidGroup.NotFound", [GroupId]: "InvalidParameter" })) {
+      await refused(launch({ SecurityGroupIds: [id] }), code);
+      const NetworkInterfaces = [{ DeviceIndex: 0, SubnetId, Groups: [id] }];
+      await refused(launch({ SubnetId: undefined, NetworkInterfaces }), code);
+    }
+    for (const last of [0, 3, 255])
+      await refused(launch({ PrivateIpAddress: `10.0.0.${last}` }), "InvalidParameterValue");
+    await launch({ PrivateIpAddress: "10.0.0.254" });
+  });
+
+  it("launches into a placement group only while it exists", async () => {
+    const Placement = { GroupName: SubnetId };
+    await ec2("create_placement_group", { ...Placement, Strategy: "partition" });
+    const { PlacementGroups } = await ec2("describe_placement_groups", { GroupNames: [SubnetId] });
+    assert.equal(PlacementGroups[0].PartitionCount, 2);
+    const InstanceId = await launch({ Placement });
+    await refused(ec2("delete_placement_group", Placement), "InvalidPlacementGroup.InUse");
+    await terminate(InstanceId);
+    await ec2("delete_placement_group", Placement);
+    await refused(launch({ Placement }), "InvalidPlacementGroup.Unknown");
+  });
+
+  it("refuses a type that the zone does not offer, at a launch and at a change", async () => {
+    const place = { SubnetId: undefined, Placement: { AvailabilityZone: "us-east-1e" } };
+    await refused(launch({ ...place, InstanceType: "t3.large" }), "Unsupported");
+    const InstanceId = await launch({ ...place, InstanceType: "t2.micro" });
+    await ec2("stop_instances", { InstanceIds: [InstanceId] });
+    await refused(ec2("modify_instance_attribute", { InstanceId, InstanceType: { Value: "t3.large" } }), "Unsupported");
+  });
+
+  for (const region of ["cn-north-1", "us-gov-west-1"]) {
+    it(`offers and launches the usual types in ${region}`, async () => {
+      const there = (operation, params) => sandbox.aws("ec2", operation, params, region);
+      const asked = { LocationType: "availability-zone", Filters: [{ Name: "instance-type", Values: ["t3.large"] }] };
+      const [{ Location }] = (await there("describe_instance_type_offerings", asked)).InstanceTypeOfferings;
+      const Placement = { AvailabilityZone: Location };
+      await there("run_instances", { ImageId: "ami-0", InstanceType: "t3.large", Placement, MinCount: 1, MaxCount: 1 });
+    });
+  }
+
+  it("moves an Elastic IP from its holder unless told not to", async () => {
+    const [first, second] = [await launch(), await launch()];
+    const { AllocationId, PublicIp } = await ec2("allocate_address", { Domain: "vpc" });
+    const associate = (InstanceId, more = {}) => ec2("associate_address", { AllocationId, InstanceId, ...more });
+    await associate(first);
+    await refused(associate(second, { AllowReassociation: false }), "Resource.AlreadyAssociated");
+    await associate(second);
+    const addresses = [(await instance(first)).PublicIpAddress, (await instance(second)).PublicIpAddress];
+    assert.deepEqual(addresses, [undefined, PublicIp]);
+  });
+
+  it("launches a bare instance again for a persistent spot request, until that is cancelled", async () => {
+    const SpotOptions = { SpotInstanceType: "persistent", InstanceInterruptionBehavior: "stop" };
+    const first = await launch({
+      InstanceMarketOptions: { MarketType: "spot", SpotOptions },
+      PrivateIpAddress: "10.0.0.201",
+      TagSpecifications: [{ ResourceType: "instance", Tags: [{ Key: "Name", Value: "first" }] }],
+    });
+    await attach(await newVolume(), first);
+    const SpotInstanceRequestIds = [(await instance(first)).SpotInstanceRequestId];
+    const Filters = [
+      { Name: "spot-instance-request-id", Values: SpotInstanceRequestIds },
+      { Name: "instance-state-name", Values: ["running"] },
+    ];
+    const running = async () => (await ec2("describe_instances", { Filters })).Reservations.flatMap((r) => r.Instances);
+    await terminate(first);
+    const [{ InstanceId, PrivateIpAddress, Tags = [], BlockDeviceMappings }] = await running();
+    assert.deepEqual([PrivateIpAddress, Tags, BlockDeviceMappings.length], ["10.0.0.201", [], 1]);
+    const { SpotInstanceRequests } = await ec2("describe_spot_instance_requests", { SpotInstanceRequestIds });
+    assert.equal(SpotInstanceRequests[0].InstanceId, InstanceId);
+    await ec2("cancel_spot_instance_requests", { SpotInstanceRequestIds });
+    await terminate(InstanceId);
+    assert.deepEqual(await running(), []);
+  });
+
   it("launches once for a repeated client token", async () => {
     assert.equal(await launch({ ClientToken: SubnetId }), await launch({ ClientToken: SubnetId }));
   });

@@ -37,7 +37,7 @@ describe("the sandbox", () => {
     const fault = await sandbox.faults.throttle({ action: "CreateLogGroup", stack: stack.name, times: 99 });
     const killer = new AbortController();
     const running = run("up", spec, { signal: killer.signal });
-    while ((await sandbox.calls({ stack: stack.name })).length === 0) await sleep(250);
+    while ((await sandbox.calls({ stack: stack.name, action: "CreateLogGroup" })).length === 0) await sleep(250);
     assert.ok((await processesWith(stack.folder)).length >= 3);
     killer.abort();
     assert.equal((await running).code, 137);
