@@ -65,7 +65,7 @@ def _routes(service: str) -> list[tuple[str, str, str, set[str]]]:
     for action in model.operation_names:
         http = model.operation_model(action).http
         path, _, query = str(http["requestUri"]).partition("?")
-        pattern = re.sub(r"\{(\w+)(\+?)\}", lambda m: f"(?P<{m[1]}>{'.' if m[2] else '[^/]'}+)", path.rstrip("/"))
+        pattern = re.sub(r"\{(\w+)\+\}", r"(?P<\1>.+)", re.sub(r"\{(\w+)\}", r"(?P<\1>[^/]+)", path.rstrip("/")))
         routes.append((action, http["method"], pattern, set(dict(parse_qsl(query, keep_blank_values=True)))))
     return sorted(routes, key=lambda route: -len(route[3]))
 
