@@ -8,7 +8,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import execa from "execa";
 import type { WatchedHost } from "../components/agent/explain";
 import { decodeReport, NO_REPORT } from "../components/agent/protocol";
-import { type Line, waitForHost } from "../components/agent/wait";
+import { type Monitor, waitForHost } from "../components/agent/wait";
 import { PYTHON_ENV, python39 } from "../test/agent/python";
 
 const WRITES_PER_SECOND = 3;
@@ -66,7 +66,7 @@ class MockAws {
   }
 }
 
-function lineTo(aws: MockAws, name: string): Line {
+function monitorOf(aws: MockAws, name: string): Monitor {
   return {
     async read() {
       if (!aws.mayRead()) throw new Error("ThrottlingException");
@@ -75,7 +75,7 @@ function lineTo(aws: MockAws, name: string): Line {
     state: async () => "running",
     print() {},
     warn() {},
-    fail(message) {
+    fail({ message }) {
       throw new Error(message);
     },
     now,
@@ -88,7 +88,7 @@ async function verdicts(hosts: number, bootSeconds: number): Promise<object> {
   const aws = new MockAws();
   const about = { instanceType: "t3.small", partLabels: {}, bootTimeoutMinutes: 15 } as WatchedHost;
   const waits = Array.from({ length: hosts }, async (_, index) => {
-    const { ended } = await waitForHost(lineTo(aws, `host-${index}`), about, "hash", undefined);
+    const { ended } = await waitForHost(monitorOf(aws, `host-${index}`), about, "hash", undefined);
     return now() - Number(ended);
   });
   const [delays] = await Promise.all([Promise.all(waits), aws.serve("boot", hosts, bootSeconds)]);

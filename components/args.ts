@@ -48,13 +48,13 @@ export interface Ec2HostArgs {
   readonly instanceProfile?: Input<string>;
   /** `false` gives a host without `instanceProfile` no role at all, which needs `agent: false`. @default true */
   readonly createRole?: Input<boolean>;
-  /** The EC2 key pair for SSH. Another one replaces the host. @default none */
+  /** The EC2 key pair for SSH. Changing or removing it replaces the host. @default none */
   readonly keyName?: Input<string>;
   /** A fixed private IPv4 address. A change replaces the host. @default one that the subnet picks */
   readonly privateIp?: Input<string>;
   /** Whether the host gets a public IPv4 address at launch. A change replaces the host. @default the subnet's setting */
   readonly associatePublicIp?: Input<boolean>;
-  /** Whether the host gets an IPv6 address. @default the subnet's setting */
+  /** Whether the host gets an IPv6 address. `false` needs a subnet that assigns none by itself. @default the subnet's setting */
   readonly ipv6?: Input<boolean>;
   /** Allocates a public address that stays the same when the host is stopped or replaced. @default false */
   readonly elasticIp?: Input<boolean>;
@@ -70,13 +70,13 @@ export interface Ec2HostArgs {
   readonly terminationProtection?: Input<boolean>;
   /** Sends EC2's metrics every minute instead of every five, at a charge. @default false */
   readonly detailedMonitoring?: Input<boolean>;
-  /** Which hardware the host may run on. @default shared hardware, in no placement group */
+  /** Which hardware the host may run on. Changing or removing it replaces the host. @default shared hardware, in no placement group */
   readonly placement?: Input<PlacementArgs>;
   /** Adds an alarm that moves the host to other hardware when EC2's system check fails. @default no alarm */
   readonly recoveryAlarm?: Input<RecoveryAlarmArgs>;
   /** How the instance metadata service answers. @default IMDSv2 only, and not to containers */
   readonly metadata?: Input<MetadataArgs>;
-  /** Tags for everything that takes them. An empty value leaves that tag out. @default only `Name` */
+  /** Tags for every child whose service allows their characters. An empty value leaves that tag out. @default only `Name` */
   readonly tags?: Input<Record<string, Input<string>>>;
   /** Takes over this instance and its volumes without changing them. Delete it afterwards. @default a new instance */
   readonly adoptInstanceId?: Input<string>;
@@ -107,6 +107,8 @@ export interface UserDataPartArgs {
 
 /** An EBS volume that is separate from the instance. */
 export interface VolumeArgs {
+  /** The key that this volume had, which keeps it through a rename. Delete it after one update. @default none */
+  readonly previousKey?: Input<string>;
   /** It can be raised while the host runs, and never lowered. @default the size of `snapshotId` */
   readonly sizeGiB?: Input<number>;
   /** `gp3`, `gp2`, `io1`, `io2`, `st1`, `sc1` or `standard`. @default "gp3" */
@@ -207,7 +209,11 @@ export interface RoleArgs {
   readonly policies?: Input<Record<string, Input<string>>>;
   /** The ARN of a policy that limits all of the host's roles. @default none */
   readonly permissionsBoundary?: Input<string>;
-  /** Whether Session Manager may open a shell, where the image has its agent. @default true */
+  /**
+   * Whether Session Manager may open a shell, where the image has its agent. This opts the host out of Default Host
+   * Management Configuration, so set it to `false` if your account uses that.
+   * @default true
+   */
   readonly sessionManager?: Input<boolean>;
 }
 

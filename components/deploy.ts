@@ -1,20 +1,19 @@
-import * as pulumi from "@pulumi/pulumi";
-import { createElasticIp } from "./address";
-import { connectAgent } from "./agent";
-import { agentVolume, prepareHostAgent } from "./agent-wiring";
-import { createRecoveryAlarm } from "./alarm";
-import { derivedFrom, ifKnown, resolved } from "./arguments/unknown";
-import { createDestroyGuard } from "./destroy-guard";
-import { createFirewall } from "./firewall";
-import type { Host } from "./host";
-import { createInstance } from "./instance";
-import { recordLaunch } from "./launched";
-import { checkArguments, planChange } from "./prepare";
-import { createIdentity } from "./records";
-import { createHostRole } from "./role";
-import { attachVolumes, waitForRelease } from "./volumes/attach";
+import type * as pulumi from "@pulumi/pulumi";
+import { prepareAgent } from "./agent/prepare";
+import { checkArguments } from "./arguments/check";
+import { type AfterBoot, bootHost } from "./boot";
+import type { Declaration } from "./host";
+import { createHostRole } from "./iam/role";
+import { createInstance } from "./instance/create";
+import { createFirewall } from "./network/firewall";
+import { planHost } from "./plan";
+import { type Provider, readLastUpdate } from "./records/last-update";
+import { openRecords } from "./records/open";
+import { noteDeclared } from "./records/renames";
+import { recordResize } from "./records/write";
+import { derivedFrom, knownValue, resolved } from "./sdk/unknown";
 import { createBackups } from "./volumes/backups";
-import { confirmAttachments, confirmVolumes } from "./volumes/confirm";
+import { confirmVolumes } from "./volumes/confirm";
 import { createVolumes } from "./volumes/create";
 
 /** What exists before the instance does. Nothing that the boot needs has to wait for the boot to use these. */
@@ -23,35 +22,28 @@ export interface BeforeLaunch {
   readonly logGroupName?: pulumi.Output<string>;
   readonly roleName?: pulumi.Input<string>;
   readonly securityGroupId?: pulumi.Output<string>;
+  readonly provider: Provider;
   readonly afterBoot: Promise<AfterBoot>;
 }
 
-export interface AfterBoot {
-  readonly instanceId: pulumi.Output<string>;
-  readonly amiId: pulumi.Output<string>;
-  readonly privateIp: pulumi.Output<string>;
-  readonly publicIp: pulumi.Output<string>;
-  readonly bootOutputs: pulumi.Output<Record<string, string>>;
-}
+export async function deployHost(declaration: Declaration): Promise<BeforeLaunch> {
+  const [host, last] = await Promise.all([checkArguments(declaration), announce(declaration)]);
+  const { identity, records, provider } = await openRecords(host, last);
+  const plan = await planHost(host, identity, records);
 
-const BOOT_TIMEOUT_MINUTES = 15;
-
-export async function deployHost(given: Omit<Host, "tags" | "values">): Promise<BeforeLaunch> {
-  const checked = await checkArguments(given);
-  const { host, surroundings } = checked;
-  const { args, values } = host;
-  const identity = await createIdentity(host);
-  const prepared = await planChange(checked, identity);
-
-  const firewall = createFirewall(host, surroundings.vpcId);
-  const access = createHostRole(host);
-  const roleName =
-    access?.role.name ?? (surroundings.existingRole && derivedFrom(args.instanceProfile, surroundings.existingRole));
-  const agent = prepared.launch.agent && roleName ? prepareHostAgent(prepared, roleName) : undefined;
-  const volumes = createVolumes(host, identity, prepared);
-  const backups = createBackups(host, identity.id, prepared.plan.volumes);
+  const { existingRole } = host.lookups;
+  const firewall = createFirewall(host, plan.childIds);
+  const access = createHostRole(host, plan.childIds);
+  const roleName = access?.role.name ?? (existingRole && derivedFrom(host.args.instanceProfile, existingRole));
+  const agent = host.values.agent && roleName ? prepareAgent(host, roleName) : undefined;
+  const volumes = createVolumes(host, identity, plan.volumes.volumes);
+  const backups = createBackups(host, volumes);
   await confirmVolumes(host, volumes);
-  const instance = createInstance(host, prepared, {
+
+  // Awaited, since a dependency would make --target on the instance demand it too.
+  const resize = plan.instance.resize && recordResize(host, identity, plan.instance.resize);
+  await resolved(resize?.urn);
+  const instance = await createInstance(host, plan.instance, {
     group: firewall.group,
     profile: access?.profile,
     launchAfter: [
@@ -60,47 +52,28 @@ export async function deployHost(given: Omit<Host, "tags" | "values">): Promise<
       ...(agent?.launchAfter ?? []),
       ...volumes.map(({ record }) => record),
     ],
+    deleteFirst: plan.deleteFirst,
   });
-
-  async function boot(): Promise<AfterBoot> {
-    const { waitForBoot = true, bootTimeoutMinutes = BOOT_TIMEOUT_MINUTES } = values;
-    const record = await recordLaunch(host, identity, prepared, instance);
-    const address = createElasticIp(host, instance);
-    const alarm = createRecoveryAlarm(host, instance);
-    const connected =
-      agent &&
-      connectAgent(host, agent, {
-        instance,
-        volumes: volumes.map(agentVolume),
-        partLabels: ifKnown(prepared.userData, ({ labels }) => labels),
-        waitForBoot,
-        bootTimeoutMinutes,
-      });
-    const bootOutputs = connected?.bootOutputs ?? pulumi.output({} as Record<string, string>);
-    const verdict = resolved(bootOutputs);
-    await waitForRelease(host, prepared.plan, instance, verdict, bootTimeoutMinutes);
-    // The agent can only let go of a volume that its settings have listed.
-    const attachments = attachVolumes(host, volumes, instance, [record, ...(connected?.resources ?? [])]);
-    const last = [record, address?.association, alarm, ...attachments, ...backups, ...(connected?.resources ?? [])];
-    createDestroyGuard(
-      host,
-      volumes.some(({ planned }) => planned.onDelete === "protect"),
-      last.filter((resource) => resource !== undefined),
-    );
-    await Promise.all([
-      verdict,
-      confirmAttachments(host, attachments),
-      ...last.map((resource) => resolved(resource?.urn)),
-    ]);
-    const { id: instanceId, ami: amiId, privateIp } = instance;
-    return { instanceId, amiId, privateIp, publicIp: address?.publicIp ?? instance.publicIp, bootOutputs };
-  }
 
   return {
     volumeIds: Object.fromEntries(volumes.map(({ planned, id }) => [planned.key, id])),
     logGroupName: agent?.logGroupName,
     roleName,
     securityGroupId: firewall.group?.id,
-    afterBoot: boot(),
+    provider,
+    afterBoot: bootHost(host, plan, {
+      identity,
+      instance,
+      agent,
+      volumes,
+      others: resize ? [...backups, resize] : backups,
+    }),
   };
+}
+
+/** Lets a new host see that this one is still in the program, without waiting for this one's arguments. */
+async function announce(declaration: Declaration) {
+  const [urn, last] = await Promise.all([knownValue(declaration.parent.urn), readLastUpdate(declaration)]);
+  noteDeclared(urn, last.instanceId);
+  return last;
 }

@@ -1,16 +1,26 @@
 import * as pulumi from "@pulumi/pulumi";
-import type { HostContext } from "./context";
+import { childNames, type Protection } from "./child-names";
+import type { Component } from "./refusal";
+
+const EVERY_PROTECTION = [true, false].flatMap((volumes) => [true, false].map((instance) => ({ volumes, instance })));
 
 /**
- * Without a preview, `destroy` would reach a protected volume last, with the host already gone. This empty child
- * depends on all the others, so `destroy` reaches it first. It stays when nothing is protected, since taking a
+ * Without a preview, `destroy` would reach what is protected last, with the rest of the host already gone. This empty
+ * child depends on all the others, so `destroy` reaches it first. It stays when nothing is protected, since taking a
  * protected child out of a program is itself refused.
  */
 export function createDestroyGuard(
-  { name, parent }: HostContext,
-  protect: boolean,
+  { name, parent }: Component,
+  protection: Protection,
   dependsOn: pulumi.Resource[],
-): void {
-  const options = { parent, dependsOn, protect: protect || undefined };
-  new pulumi.ComponentResource("ec2-host:index:DestroyGuard", `${name}-volume-guard`, {}, options);
+): pulumi.Resource {
+  const { guard } = childNames(name);
+  const otherNames = EVERY_PROTECTION.map(guard).filter((other) => other !== guard(protection));
+  const options = {
+    parent,
+    dependsOn,
+    protect: protection.volumes || protection.instance || undefined,
+    aliases: otherNames.map((other) => ({ name: other })),
+  };
+  return new pulumi.ComponentResource("ec2-host:index:DestroyGuard", guard(protection), {}, options);
 }

@@ -29,7 +29,7 @@ export class Ec2Host extends pulumi.ComponentResource {
   constructor(name: string, args: Ec2HostArgs, opts?: pulumi.ComponentResourceOptions) {
     // The arguments are not handed on: they would be saved in the state, plain secrets included.
     super("ec2-host:index:Ec2Host", name, {}, opts);
-    const launching = deployHost({ name, parent: this, grandparent: opts?.parent, args: args ?? {} });
+    const launching = deployHost({ name, parent: this, args: args ?? {}, options: opts ?? {} });
     const booted = launching.then((host) => host.afterBoot);
     boots.set(this, booted);
 
@@ -55,6 +55,8 @@ export class Ec2Host extends pulumi.ComponentResource {
       logGroupName,
       roleName,
       securityGroupId,
+      // For the host's next update.
+      provider: launching.then((host) => host.provider),
     });
   }
 

@@ -1,24 +1,52 @@
-import * as pulumi from "@pulumi/pulumi";
-import type { HostContext } from "./context";
+import type * as pulumi from "@pulumi/pulumi";
+import type { ProblemCode } from "../userdata/build";
+import type { Code } from "./codes";
+import { plainError } from "./sdk/errors";
 
-type Owner = Pick<HostContext, "name" | "parent">;
+/** A reason to stop an update. The message names the place, the cause and the fix. */
+export interface Refusal {
+  readonly code: Code | ProblemCode;
+  readonly message: string;
+}
 
-/** An error that Pulumi prints as it is, against the host. */
-export function hostError(parent: pulumi.Resource, message: string): Error {
-  const error = new pulumi.ResourceError(message, parent, true);
-  // The SDK inspects every error with colours, and Node loops until memory runs out on a frame in @pulumi/output.ts.
-  error.stack = message;
-  // The SDK would put 'error serializing property "outputs"' before it.
-  return Object.defineProperty(error, "message", { get: () => message, set() {} });
+export interface Component {
+  readonly name: string;
+  /** The component itself: the parent of every child and lookup, which gives them the stack's provider. */
+  readonly parent: pulumi.Resource;
+}
+
+export function refusal(code: Code, ...lines: string[]): Refusal {
+  return { code, message: lines.join("\n") };
+}
+
+/** For lists of checks: one refusal, or none. */
+export function refusalIf(condition: unknown, code: Code, ...lines: string[]): Refusal[] {
+  return condition ? [refusal(code, ...lines)] : [];
+}
+
+/**
+ * When the provider fails to update a resource, it saves the new values in the state all the same. The next update
+ * then finds nothing to change, reads the truth back and succeeds, and only the one after that would try again.
+ * So what a step reports is compared with what was asked of it, and this is what the user is told.
+ */
+export function unfinished(fact: string): Refusal {
+  const cause = "an earlier update failed part-way, or --target leaves it out";
+  return refusal("update-unfinished", `${fact}: ${cause}. Run pulumi up again.`);
+}
+
+/** The code stays off the line of a command, which people copy. */
+export function describeRefusal({ code, message }: Refusal): string {
+  return `${message}${message.includes("\n") ? "\n" : " "}[${code}]`;
 }
 
 /** Stops the deployment with every problem at once, under the host's name and with no stack trace. */
-export function refuse(host: Owner, ...problems: string[]): never {
-  const list = problems.map((problem) => `\n  - ${problem.replaceAll("\n", "\n    ")}`).join("");
-  const body = problems.length === 1 ? `: ${problems[0]}` : ` has ${problems.length} problems:${list}`;
-  throw hostError(host.parent, `Ec2Host ${JSON.stringify(host.name)}${body}`);
+export function refuse({ name, parent }: Component, ...refusals: Refusal[]): never {
+  const texts = refusals.map(describeRefusal);
+  const list = texts.map((text) => `\n  - ${text.replaceAll("\n", "\n    ")}`).join("");
+  const body = texts.length === 1 ? `: ${texts[0]}` : ` has ${texts.length} problems:${list}`;
+  throw plainError(parent, `Ec2Host ${JSON.stringify(name)}${body}`);
 }
 
-export function refuseIfAny(host: Owner, problems: readonly string[]): void {
-  if (problems.length > 0) refuse(host, ...problems);
+export function refuseIfAny(host: Component, refusals: readonly Refusal[]): void {
+  if (refusals.length > 0) refuse(host, ...refusals);
 }

@@ -7,6 +7,7 @@ import { mkdir, readdir, readFile, rename, rm, writeFile } from "node:fs/promise
 import path from "node:path";
 import { parseArgs } from "node:util";
 import * as esbuild from "esbuild";
+import { agentPayload } from "../components/agent/bundle";
 import { dependencies, peerDependencies } from "../package.json";
 
 const ROOT = path.resolve(__dirname, "..");
@@ -68,7 +69,11 @@ const TARGETS = {
   library: {
     folder: "dist",
     entryPoints: { index: "index.ts" },
-    options: { external: Object.keys({ ...dependencies, ...peerDependencies }), splitting: false },
+    options: {
+      external: Object.keys({ ...dependencies, ...peerDependencies }),
+      splitting: false,
+      define: { BUILT_AGENT_PAYLOAD: JSON.stringify(agentPayload()) },
+    },
   },
   command: { folder: "dist", entryPoints: { cli: "cli/main.ts" }, minify: true, options: { plugins: [SKIP_P12] } },
   pack: {

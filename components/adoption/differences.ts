@@ -1,74 +1,104 @@
 import { isDeepStrictEqual } from "node:util";
-import type * as aws from "@pulumi/aws";
-import { known } from "../arguments/unknown";
-import type { Values } from "../arguments/values";
-import { instanceTags, rootVolumeTags } from "../instance";
-import type { Attachment, LiveVolume } from "../live";
+import {
+  type Correction,
+  correctFields,
+  correctTo,
+  mustBeLeftOut,
+  mustEqual,
+  mustEqualIfGiven,
+  valuesOf,
+} from "../arguments/compare";
+import { type ArgumentName, EVERY_ARGUMENT, type Given, type Values } from "../arguments/values";
+import { instanceTags, rootVolumeTags } from "../instance/tags";
+import type { Attachment, LiveInstance } from "../lookups/instances";
+import type { LiveVolume } from "../lookups/volumes";
+import { known } from "../sdk/unknown";
 import type { Tags } from "../tags";
-import { volumeTags } from "../volumes/create";
 import { slotOf } from "../volumes/devices";
-import { type Disk, performanceOf } from "../volumes/limits";
-import type { WantedVolume } from "../volumes/wanted";
+import { type Disk, performanceOf, type VolumeType } from "../volumes/limits";
+import { volumeTags } from "../volumes/tags";
+import { type WantedVolume, wantedVolume } from "../volumes/wanted";
+
+export const SAVED_USER_DATA = "adopted-user-data";
 
 export interface AttachedVolume extends Attachment {
   readonly live: LiveVolume;
 }
 
-export interface Machine {
-  readonly instance: aws.ec2.GetInstanceResult;
-  readonly disks: readonly AttachedVolume[];
+/** What is to be adopted. */
+export interface Existing {
+  readonly instance: LiveInstance;
+  readonly volumes: readonly AttachedVolume[];
+  readonly isSpot: boolean;
   /** The provider's, which it adds by itself. */
   readonly defaultTags: Readonly<Record<string, string>>;
 }
 
-/** By argument, the value that describes the machine as it is. `undefined` means that the argument must go. */
-export type Corrections = Record<string, unknown>;
-
-type Comparison = readonly [argument: string, matches: unknown, correct: unknown];
-
-function corrections(comparisons: readonly Comparison[]): Corrections {
-  return Object.fromEntries(comparisons.filter(([, matches]) => !matches).map(([name, , correct]) => [name, correct]));
+export interface Asked {
+  readonly name: string;
+  readonly given: Given;
+  readonly values: Values;
+  readonly volumes: readonly WantedVolume[];
+  readonly rootKeyArn?: Disk["kmsKeyId"];
+  readonly userData?: Buffer;
 }
 
-/** Compares an argument that has a default. */
-function setting(argument: string, given: unknown, live: unknown, fallback: unknown): Comparison {
-  return [argument, (given ?? fallback) === live, live];
+/** The arguments that would change the instance, each with the value that would not, or undefined if it must go. */
+export function differences(asked: Asked, existing: Existing): Record<string, unknown> {
+  const { name, given, values } = asked;
+  const { instance } = existing;
+  const bare = instanceTags(name, { tags: undefined, spot: undefined });
+  const tags = compareTags(instanceTags(name, { tags: values.tags, spot: undefined }), bare, instance.tags, existing);
+  // The volumes inherit the tags, so one round of corrections must already count on the right ones.
+  const hostTags = (tags ? tags.value : values.tags) as Tags;
+  const compared: Partial<Record<ArgumentName, Correction>> = {
+    tags,
+    userData: compareUserData(asked, instance),
+    rootVolume: compareRoot(asked, hostTags, existing),
+    volumes: compareVolumes(asked, hostTags, existing),
+  };
+  const corrections = EVERY_ARGUMENT.map(([argument, { adoption }]) => [
+    argument,
+    typeof adoption === "function" ? adoption(values[argument], instance, given[argument]) : compared[argument],
+  ]);
+  return valuesOf(Object.fromEntries(corrections));
 }
 
-/** Compares an argument that, if left out, leaves the machine as it is. */
-function ifGiven(argument: string, given: unknown, live: unknown): Comparison {
-  return [argument, given === undefined || given === live, live || undefined];
+export function userDataOf({ userDataBase64 }: LiveInstance): Buffer {
+  return Buffer.from(userDataBase64 ?? "", "base64");
 }
 
-type LiveTags = Readonly<Record<string, string>> | undefined;
+function compareUserData({ userData }: Asked, instance: LiveInstance): Correction {
+  const live = userDataOf(instance);
+  return correctTo(live.length > 0 ? [{ file: SAVED_USER_DATA, verbatim: true }] : undefined, userData?.equals(live));
+}
 
 /** The `tags` argument that gives exactly the live tags on top of `inherited`. */
-function compareTags(wanted: Tags, inherited: Tags, live: LiveTags, { defaultTags }: Machine): Comparison {
+function compareTags(
+  wanted: Tags,
+  inherited: Tags,
+  live: LiveVolume["tags"] | undefined,
+  { defaultTags }: Existing,
+): Correction {
   const own = Object.entries(live ?? {}).filter(([key, value]) => defaultTags[key] !== value);
   const dropped = Object.keys(inherited).map((key) => [key, ""]);
   const correct = Object.entries(Object.fromEntries([...dropped, ...own]));
   const needed = correct.filter(([key, value]) => known(inherited)?.[key] !== value);
-  return ["tags", isDeepStrictEqual(wanted, Object.fromEntries(own)), Object.fromEntries(needed)];
+  return correctTo(Object.fromEntries(needed), isDeepStrictEqual(wanted, Object.fromEntries(own)));
 }
 
 type LiveDisk = Pick<LiveVolume, "sizeGiB" | "type" | "iops" | "throughputMiBps" | "encrypted" | "kmsKeyId">;
 
-function compareDisk(disk: Disk, live: LiveDisk): Comparison[] {
-  const { iops, throughput } = performanceOf({ ...disk, type: live.type as "gp3" });
-  return [
-    ifGiven("sizeGiB", disk.sizeGiB, live.sizeGiB),
-    setting("type", disk.type, live.type, "gp3"),
-    setting("iops", iops, /^(?:gp3|io)/.test(live.type) ? live.iops : undefined, undefined),
-    setting("throughputMiBps", throughput, live.type === "gp3" ? live.throughputMiBps : undefined, undefined),
-    ["encrypted", live.encrypted || disk.encrypted === false, false],
-    ifGiven("kmsKeyId", disk.kmsKeyId, live.kmsKeyId),
-  ];
-}
-
-/** Compares an argument that is an object, and keeps whatever in it is right. */
-function nested(argument: string, given: object | undefined, comparisons: readonly Comparison[]): Comparison {
-  const wrong = corrections(comparisons);
-  return [argument, Object.keys(wrong).length === 0, { ...given, ...wrong }];
+function compareDisk(disk: Disk, live: LiveDisk): Record<string, Correction> {
+  const { iops, throughputMiBps } = performanceOf({ ...disk, type: live.type as VolumeType });
+  return {
+    sizeGiB: mustEqualIfGiven(disk.sizeGiB, live.sizeGiB),
+    type: mustEqual(disk.type, live.type),
+    iops: mustEqual(iops, /^(?:gp3|io)/.test(live.type) ? live.iops : undefined),
+    throughputMiBps: mustEqual(throughputMiBps, live.type === "gp3" ? live.throughputMiBps : undefined),
+    encrypted: correctTo(false, live.encrypted || !disk.encrypted),
+    kmsKeyId: mustEqualIfGiven(disk.kmsKeyId, live.kmsKeyId),
+  };
 }
 
 /** The entry that stands for an attached volume: the one with its id, or else with its device. */
@@ -79,95 +109,44 @@ export function entryFor(disk: Attachment, volumes: readonly WantedVolume[]): Wa
   );
 }
 
-function compareVolumes(name: string, values: Values, volumes: readonly WantedVolume[], machine: Machine): Comparison {
-  const entries = machine.disks.map((disk): Comparison => {
-    const { device, live } = disk;
-    const found = entryFor(disk, volumes);
-    const entry = found ?? { key: device, slug: device.replace("/dev/", ""), path: "", onDelete: "protect" };
-    const given = values.volumes?.[entry.key];
-    if (entry.volumeId) return [entry.key, true, given];
-    const inherited = volumeTags(name, values, { ...entry, tags: undefined });
-    return nested(entry.key, given, [
+function compareVolumes({ name, values, volumes }: Asked, tags: Tags, existing: Existing): Correction {
+  const entries = existing.volumes.map(({ live, ...attachment }) => {
+    const entry = entryFor(attachment, volumes) ?? wantedVolume(attachment.device, {});
+    const given = values.volumes[entry.key];
+    const inherited = volumeTags(name, { tags }, { ...entry, tags: undefined });
+    const correction = correctFields(given, {
       ...compareDisk(entry, live),
-      ["sizeGiB", entry.sizeGiB === live.sizeGiB, live.sizeGiB],
-      ifGiven("snapshotId", entry.snapshotId, live.snapshotId),
-      compareTags(volumeTags(name, values, entry), inherited, live.tags, machine),
-      ["backups", !entry.backups, undefined],
-      ["onDelete", entry.onDelete !== "snapshot", undefined],
-    ]);
+      sizeGiB: mustEqual(entry.sizeGiB, live.sizeGiB),
+      snapshotId: mustEqualIfGiven(entry.snapshotId, live.snapshotId),
+      tags: compareTags(volumeTags(name, { tags }, entry), inherited, live.tags, existing),
+      backups: mustBeLeftOut(entry.backups),
+      onDelete: correctTo(undefined, entry.onDelete !== "snapshot"),
+    });
+    return { key: entry.key, given, correction: entry.volumeId ? undefined : correction };
   });
-  const matches = entries.length === volumes.length && entries.every(([, isRight]) => isRight);
-  return ["volumes", matches, Object.fromEntries(entries.map(([key, , correct]) => [key, correct]))];
+  const isRight = entries.length === volumes.length && entries.every(({ correction }) => !correction);
+  return correctTo(
+    Object.fromEntries(entries.map(({ key, given, correction }) => [key, correction?.value ?? given])),
+    isRight,
+  );
 }
 
-function compareRoot(name: string, values: Values, keyArn: Disk["kmsKeyId"], machine: Machine): Comparison[] {
-  const [root] = machine.instance.rootBlockDevices;
-  if (!root) return [];
+function compareRoot(
+  { name, given, values: { rootVolume }, rootKeyArn }: Asked,
+  tags: Tags,
+  existing: Existing,
+): Correction {
+  const [root] = existing.instance.rootBlockDevices;
+  if (!root) return undefined;
   const live = { ...root, sizeGiB: root.volumeSize, type: root.volumeType, throughputMiBps: root.throughput };
-  const inherited = rootVolumeTags(name, { ...values, rootVolume: undefined });
-  return [
-    nested("rootVolume", values.rootVolume, [
-      ...compareDisk({ ...values.rootVolume, kmsKeyId: keyArn }, live),
-      setting("deleteOnTermination", values.rootVolume?.deleteOnTermination, root.deleteOnTermination, true),
-      compareTags(rootVolumeTags(name, values), inherited, root.tags, machine),
-    ]),
-  ];
-}
-
-function compareAccess(values: Values, { instance }: Machine): Comparison[] {
-  const groups = instance.vpcSecurityGroupIds.toSorted();
-  const profile = instance.iamInstanceProfile || undefined;
-  const [metadata] = instance.metadataOptions;
-  return [
-    ["securityGroupIds", isDeepStrictEqual(known(values.securityGroupIds)?.toSorted(), groups), groups],
-    ["ingress", !values.ingress, undefined],
-    ["egress", !values.egress, undefined],
-    ["elasticIp", !values.elasticIp, undefined],
-    ["elasticIpAllocationId", !values.elasticIpAllocationId, undefined],
-    setting("instanceProfile", values.instanceProfile, profile, undefined),
-    ["createRole", profile || values.createRole === false, false],
-    ["role", !values.role, undefined],
-    setting("keyName", values.keyName, instance.keyName || undefined, undefined),
-    ifGiven("privateIp", values.privateIp, instance.privateIp),
-    ["associatePublicIp", values.associatePublicIp === undefined, undefined],
-    ifGiven("ipv6", values.ipv6, instance.ipv6Addresses?.length > 0),
-    setting("sourceDestCheck", values.sourceDestCheck, instance.sourceDestCheck, true),
-    nested("metadata", values.metadata, [
-      setting("requireTokens", values.metadata?.requireTokens, metadata?.httpTokens === "required", true),
-      setting("hopLimit", values.metadata?.hopLimit, metadata?.httpPutResponseHopLimit ?? 1, 1),
-    ]),
-  ];
-}
-
-export interface Asked {
-  readonly name: string;
-  readonly values: Values;
-  readonly volumes: readonly WantedVolume[];
-  readonly rootKeyArn?: Disk["kmsKeyId"];
-}
-
-/** The arguments that would change the machine, each with the value that would not. */
-export function differences({ name, values: given, volumes, rootKeyArn }: Asked, machine: Machine): Corrections {
-  const { instance } = machine;
-  const bare = instanceTags(name, { ...given, tags: undefined });
-  const tags = compareTags(instanceTags(name, given), bare, instance.tags, machine);
-  // The disks inherit the tags, so one round of corrections must already count on the right ones.
-  const values = tags[1] ? given : { ...given, tags: tags[2] as Tags };
-  return corrections([
-    setting("subnetId", values.subnetId, instance.subnetId, undefined),
-    setting("instanceType", values.instanceType, instance.instanceType, undefined),
-    setting("amiId", values.amiId, instance.ami, undefined),
-    ["image", !values.image, undefined],
-    ["terminationProtection", values.terminationProtection, true],
-    setting("detailedMonitoring", values.detailedMonitoring, instance.monitoring, false),
-    ifGiven("cpuCredits", values.cpuCredits, instance.creditSpecifications?.[0]?.cpuCredits),
-    nested("placement", values.placement, [
-      setting("group", values.placement?.group, instance.placementGroup || undefined, undefined),
-      setting("tenancy", values.placement?.tenancy, instance.tenancy || "default", "default"),
-    ]),
-    ...compareAccess(values, machine),
-    tags,
-    ...compareRoot(name, values, rootKeyArn, machine),
-    compareVolumes(name, values, volumes, machine),
-  ]);
+  return correctFields(given.rootVolume, {
+    ...compareDisk({ ...rootVolume, kmsKeyId: rootKeyArn }, live),
+    deleteOnTermination: mustEqual(rootVolume.deleteOnTermination, root.deleteOnTermination),
+    tags: compareTags(
+      rootVolumeTags(name, tags, rootVolume.tags),
+      rootVolumeTags(name, tags, undefined),
+      root.tags,
+      existing,
+    ),
+  });
 }

@@ -4,7 +4,7 @@ import { zipSync, zlibSync } from "fflate";
 
 const SOURCES = join(dirname(require.resolve("ec2-host/package.json")), "agent");
 
-/** The build may define this as what `agentPayload` gives, which spares every preview the parsing. */
+/** The build defines this as what `agentPayload` gives, which spares every preview the parsing. */
 declare const BUILT_AGENT_PAYLOAD: string | undefined;
 
 let loader: string | undefined;

@@ -1,135 +1,87 @@
-import * as aws from "@pulumi/aws";
+import type * as aws from "@pulumi/aws";
 import * as pulumi from "@pulumi/pulumi";
-import { derivedFrom, resolved, UNKNOWN } from "../arguments/unknown";
-import type { HostContext } from "../context";
-import { refuse } from "../refusal";
-import { unfinished } from "../unfinished";
-import type { AgentVolume, ConnectArgs } from "./args";
-import { agentPayload } from "./bundle";
+import type { CheckedHost } from "../arguments/check";
+import { lookUp, unlessMissing } from "../lookups/lookup";
+import { known, knownValue, type Maybe, UNKNOWN } from "../sdk/unknown";
+import type { CreatedVolume } from "../volumes/create";
+import { contentFor, createDocument, createReport, publishedHash } from "./document";
 import type { WatchedHost } from "./explain";
-import { lineTo } from "./line";
-import { detachStatements, policyDocument } from "./policy";
+import { monitorOf } from "./monitor";
 import type { PreparedAgent } from "./prepare";
-import {
-  channelPrefix,
-  documentContent,
-  NO_REPORT,
-  nextAttempt,
-  patienceSeconds,
-  settingsHash,
-  type VolumeSettings,
-} from "./protocol";
-import { normalMountPath } from "./validate";
+import { documentPrefix, nextAttempt, type Report, settingsHash } from "./protocol";
+import { grantVolumeAccess } from "./volume-access";
 import { lastKnownOutputs, waitForHost } from "./wait";
+
+export interface ConnectArgs {
+  readonly instance: aws.ec2.Instance;
+  /** Whether an earlier update launched and recorded it. */
+  readonly isKnownInstance: boolean;
+  readonly volumes: readonly CreatedVolume[];
+  readonly isVolumeLeaving: boolean;
+  /** Whether the update needs the host's verdict. */
+  readonly waits: boolean;
+}
 
 export interface ConnectedAgent {
   readonly resources: pulumi.Resource[];
-  /** Resolves once the host has booted well and applied these settings. Empty without `waitForBoot`. */
-  readonly bootOutputs: pulumi.Output<Record<string, string>>;
+  /** The outputs of a good boot, if there is word of one. A run that waits has them once the settings are applied. */
+  readonly outputs: Promise<Record<string, string> | undefined>;
 }
 
 /** Gives one instance its agent and settings, and listens for its answer. */
-export function connectAgent(host: HostContext, prepared: PreparedAgent, args: ConnectArgs): ConnectedAgent {
-  const { instance } = args;
-  const name = pulumi.interpolate`${prepared.roleName.apply(channelPrefix)}${instance.id}`;
-  const parameter = new aws.ssm.Parameter(
-    `${host.name}-report`,
-    // An update that was interrupted may have left the parameter behind.
-    { name, type: "String", insecureValue: NO_REPORT, overwrite: true, tags: host.tags },
-    { parent: host.parent, ...DELETE_FIRST, ignoreChanges: ["insecureValue", "value"] },
-  );
-  const grants = args.volumes.map((volume) => grantDetach(host, prepared, instance, volume));
+export async function connectAgent(
+  host: CheckedHost,
+  agent: PreparedAgent,
+  args: ConnectArgs,
+): Promise<ConnectedAgent> {
+  const { instance, volumes } = args;
+  const name = pulumi.interpolate`${agent.roleName.apply(documentPrefix)}${instance.id}`;
+  const parameter = createReport(host, name);
+  const access = grantVolumeAccess(host, agent, instance, volumes, args.isVolumeLeaving);
 
-  // Unlike its name, the parameter's id is unknown in a preview that would create it. When nothing has changed,
-  // this one read is also the verdict.
-  const contact = pulumi.all([parameter.id, instance.id]).apply(async ([parameterName, instanceId]) => {
-    // Resources that `--target` leaves out have no id.
-    if (!parameterName || !instanceId) return undefined;
-    const line = lineTo(host, parameterName, instanceId);
-    return { line, earlier: await line.read().catch(() => undefined) };
+  // Unlike its name, the parameter's id is unknown in a preview that would create it.
+  const [documentName, watched] = await Promise.all([knownValue(parameter.id), watchedHost(host, agent, instance)]);
+  const monitor = documentName && watched ? monitorOf(host, documentName, watched.instanceId) : undefined;
+  // When nothing has changed, this one read is also the verdict.
+  const earlier =
+    monitor && (await lookUp(host, "the host's report in Parameter Store", unlessMissing(monitor.read())));
+
+  const content = contentFor(host, agent, instance, volumes, attemptFor(earlier, args));
+  const wanted = await knownValue(content.apply(settingsHash));
+  const document = await createDocument(host, {
+    name,
+    content,
+    dependsOn: [parameter, ...access, ...agent.launchAfter],
+    mayChange: args.isKnownInstance && (!wanted || wanted !== earlier?.settings),
   });
 
-  const settings = pulumi.output({
-    attempt: contact.apply((known) => nextAttempt(known?.earlier)),
-    instanceType: instance.instanceType,
-    patienceSeconds: patienceSeconds(args.bootTimeoutMinutes),
-    rootSizeGiB: instance.rootBlockDevice.apply((root) => root?.volumeSize ?? 0),
-    volumes: [...args.volumes].sort((a, b) => (a.key < b.key ? -1 : 1)).map(volumeSettings),
-    ...prepared.settings,
-  });
-  const content = settings.apply((known) => documentContent(agentPayload(), known));
-  const document = new aws.ssm.Document(
-    `${host.name}-agent`,
-    { name, documentType: "Command", content, tags: host.tags },
-    { parent: host.parent, ...DELETE_FIRST, dependsOn: [parameter, ...grants, ...prepared.launchAfter] },
-  );
-
-  const watched: pulumi.Output<WatchedHost> = pulumi.output({
-    instanceId: instance.id,
-    instanceUrn: instance.urn,
-    instanceType: instance.instanceType,
-    region: prepared.place.region,
-    logGroupName: prepared.logGroupName,
-    partLabels: args.partLabels,
-    bootTimeoutMinutes: args.bootTimeoutMinutes,
-  });
-  const hash = pulumi.runtime.isDryRun() ? undefined : publishedHash(host, content, document);
-  const outputs = contact.apply((known) =>
-    pulumi.all([watched, hash]).apply(async ([about, hash]) => {
-      if (known && hash && args.waitForBoot) return waitForHost(known.line, about, hash, known.earlier);
-      const last = known && lastKnownOutputs(known.line, about, known.earlier);
-      return last ?? (pulumi.runtime.isDryRun() ? UNKNOWN : {});
-    }),
-  );
-  const answer = resolved(outputs).then((all) => (args.waitForBoot ? all : {}));
-  return {
-    resources: [parameter, document, ...grants],
-    // If they depended on the parameter, deleting it would take their users along before the new host has booted.
-    bootOutputs: pulumi.unsecret(derivedFrom<Record<string, string>>(instance.id, answer)),
-  };
+  async function listen(): Promise<Record<string, string> | undefined> {
+    if (!monitor || !watched) return undefined;
+    const hash = host.operation === "update" ? await publishedHash(host, wanted, document) : undefined;
+    return hash && args.waits
+      ? waitForHost(monitor, watched, hash, earlier)
+      : lastKnownOutputs(monitor, watched, earlier);
+  }
+  return { resources: [parameter, document, ...access], outputs: listen() };
 }
 
-/**
- * When a replacement that failed is taken back, the name stays, and deleting last would delete the new one.
- * A predecessor that is still running does without: it keeps its last settings.
- */
-const DELETE_FIRST = { deleteBeforeReplace: true };
-
-/** The hash of the settings that the host can now see. There is none if `--target` left the document out. */
-function publishedHash(host: HostContext, wanted: pulumi.Output<string>, document: aws.ssm.Document) {
-  return pulumi.all([wanted, document.content]).apply(([content, stored]) => {
-    const hash = stored ? settingsHash(stored) : undefined;
-    if (hash && hash !== settingsHash(content)) refuse(host, unfinished("The host still has its old settings"));
-    return hash;
-  });
+/** An idle agent never looks at its report. If that is lost, only settings that it has not seen get another. */
+function attemptFor(earlier: Report | undefined, { isKnownInstance, waits }: ConnectArgs): Maybe<number> {
+  if (earlier || !isKnownInstance || !waits) return nextAttempt(earlier);
+  return pulumi.runtime.isDryRun() ? UNKNOWN : Math.floor(Date.now() / 1000);
 }
 
-function volumeSettings(volume: AgentVolume): pulumi.Output<VolumeSettings> {
-  return pulumi.output(volume).apply(({ key, volumeId, deviceName, sizeGiB, mountPath, fileSystem, mayFormat }) => ({
-    key,
-    volumeId,
-    deviceName,
-    sizeGiB,
-    mountPath: mountPath === undefined ? null : normalMountPath(mountPath),
-    fileSystem: fileSystem ?? null,
-    mayFormat,
-  }));
-}
-
-/**
- * Pulumi deletes a removed or replaced resource at the end of the update, so this grant is still there when the
- * agent finds its volume gone from the settings.
- */
-function grantDetach(host: HostContext, prepared: PreparedAgent, instance: aws.ec2.Instance, volume: AgentVolume) {
-  return new aws.iam.RolePolicy(
-    `${host.name}-${volume.key}-detach`,
-    {
-      role: prepared.roleName,
-      namePrefix: "ec2-host-detach-",
-      policy: pulumi
-        .all([prepared.place, volume.volumeId, instance.id])
-        .apply(([place, volumeId, instanceId]) => policyDocument(detachStatements(place, volumeId, instanceId))),
-    },
-    { parent: host.parent, replaceOnChanges: ["policy"] },
+async function watchedHost(
+  host: CheckedHost,
+  agent: PreparedAgent,
+  instance: aws.ec2.Instance,
+): Promise<WatchedHost | undefined> {
+  const { id, urn, instanceType } = instance;
+  const [instanceId, instanceUrn = "", type = "", region = "", logGroupName = ""] = await Promise.all(
+    [id, urn, instanceType, agent.scope.region, agent.logGroupName].map(knownValue),
   );
+  const [partLabels = {}, { bootTimeoutMinutes }] = [known(host.userData)?.labels, host.values];
+  return instanceId
+    ? { instanceId, instanceUrn, instanceType: type, region, logGroupName, partLabels, bootTimeoutMinutes }
+    : undefined;
 }

@@ -1,5 +1,8 @@
 import { quote } from "shlex";
-import type { Failure, Report } from "./protocol";
+import { startCommand } from "../instance/states";
+import { reasonOf } from "../lookups/lookup";
+import { type Refusal, refusal } from "../refusal";
+import type { BootFailure, Report } from "./protocol";
 
 /** What the messages about a host need to know. */
 export interface WatchedHost {
@@ -30,71 +33,76 @@ export function skipped(host: WatchedHost, count: number): string {
   return `(${plural(count, "line")} skipped; to see all: ${logCommand(host)})`;
 }
 
-export function badBoot(host: WatchedHost, failures: readonly Failure[]): string {
-  return [
+export function badBoot(host: WatchedHost, failures: readonly BootFailure[]): Refusal {
+  return refusal(
+    "boot-failed",
     `The boot of ${host.instanceId} failed.`,
-    ...failures.flatMap(({ part, what, lines }) => [
-      `${asText(part ? `${labelOf(host, part)} ${what}` : what)}${lines.length > 0 ? ". Its last lines:" : "."}`,
+    ...failures.flatMap(({ code, part, what, lines }) => [
+      `${withCode(part ? `${labelOf(host, part)} ${what}` : what, code)}${lines.length > 0 ? ". Its last lines:" : "."}`,
       ...lines.map((text) => `  | ${asText(text)}`),
     ]),
     `The whole log: ${logCommand(host)}`,
     "User data runs once, so every update fails until the host is replaced. Edit the user data, or run it again as it is:",
     `  pulumi up --replace ${quote(host.instanceUrn)}`,
-  ].join("\n");
+  );
 }
 
-export function notApplied(host: WatchedHost, { problems, boot }: Report): string {
-  return [
+export function notApplied(host: WatchedHost, { problems, boot }: Report): Refusal {
+  return refusal(
+    "settings-not-applied",
     `${host.instanceId} could not apply its settings.`,
-    ...problems.map(asText),
+    ...problems.map(({ code, message }) => withCode(message, code)),
     boot
       ? "Once that is fixed, run `pulumi up` again."
       : "Its user data is held back until that is fixed. Then run `pulumi up` again: the same host carries on.",
-  ].join("\n");
+  );
 }
 
-export function timedOut(host: WatchedHost, { waitingFor, lines }: Report): string {
+export function timedOut(host: WatchedHost, { waitingFor, lines }: Report): Refusal {
   const pending = waitingFor.length > 0 ? `waiting for ${asText(waitingFor.join(" and "))}` : "booting";
-  return [
+  return refusal(
+    "boot-timeout",
     `${host.instanceId} was still ${pending} after ${plural(host.bootTimeoutMinutes, "minute")}. Its last lines:`,
     ...lines.slice(-10).map((text) => `  ${outputLine(host, text)}`),
     `The whole log: ${logCommand(host)}`,
     "The host carries on. Run `pulumi up` again to keep waiting, and raise bootTimeoutMinutes if it needs this long.",
-  ].join("\n");
+  );
 }
 
-export function silent({ instanceId, region }: WatchedHost, minutes: number, hasSpoken: boolean): string {
+export function silent({ instanceId, region }: WatchedHost, minutes: number, hasSpoken: boolean): Refusal {
   const endpoints = ["ssm", "logs"].map((service) => `com.amazonaws.${region}.${service}`).join(" and ");
-  return [
+  return refusal(
+    "no-report",
     `No word from ${instanceId} ${hasSpoken ? "about its new settings " : ""}in ${plural(minutes, "minute")}.`,
     "It needs outbound HTTPS to AWS: a route to a NAT gateway, or to an internet gateway with a public address, " +
       `or the VPC endpoints ${endpoints} (and .secretsmanager for secrets, .ec2 to remove volumes).`,
     hasSpoken
       ? "If it has that, look at its agent on the host: systemctl status ec2-host"
       : "Its user data waits until it gets through. For a network with none of these, or an image without cloud-init " +
-        "and Python 3.9 or later, set `agent: false`.",
+          "and Python 3.9 or later, set `agent: false`.",
     `Its console may say more: aws ec2 get-console-output --region ${region} --instance-id ${instanceId} --output text`,
-  ].join("\n");
+  );
 }
 
-export function stopped({ instanceId }: WatchedHost, report: Report | undefined): string {
-  const outputs = report ? "" : " It has never reported, so bootOutputs is empty.";
-  return `${instanceId} is stopped. It will apply these settings when it is started.${outputs}`;
+export function stoppedBeforeVerdict(host: WatchedHost): Refusal {
+  return refusal(
+    "no-verdict",
+    `${host.instanceId} is stopped, and has never reported a good boot. No earlier instance has been deleted.`,
+    "Edit the user data to launch another, or start this one and run `pulumi up` again:",
+    `  ${startCommand(host.instanceId, host.region)}`,
+  );
 }
 
-export function stoppedMidBoot({ instanceId }: WatchedHost): string {
-  return `${instanceId} was stopped before its first boot ended. Start it and run \`pulumi up\` again to see how far it got.`;
-}
-
-export function terminated({ instanceId }: WatchedHost): string {
-  return `${instanceId} has been terminated. Run \`pulumi up --refresh\` to launch a new instance.`;
-}
-
-export function unreadable(reason: string): string {
-  return [
-    `Could not read the host's report from Parameter Store: ${reason.trim()}`,
+export function unreadable(error: unknown): Refusal {
+  return refusal(
+    "lookup-failed",
+    `Could not read the host's report from Parameter Store: ${reasonOf(error)}`,
     "Reading it needs ssm:GetParameter. If the parameter was deleted, run `pulumi up --refresh`.",
-  ].join("\n");
+  );
+}
+
+function withCode(text: string, code: string | undefined): string {
+  return asText(code ? `${text} [${code}]` : text);
 }
 
 function labelOf({ partLabels }: WatchedHost, part: string): string {

@@ -1,55 +1,61 @@
 import * as aws from "@pulumi/aws";
 import * as pulumi from "@pulumi/pulumi";
-import type { HostContext } from "../context";
-import { refuseIfAny } from "../refusal";
-import type { PrepareArgs } from "./args";
-import { agentStatements, type Place, placeOf, policyDocument } from "./policy";
+import type { CheckedHost } from "../arguments/check";
+import { childNames } from "../child-names";
+import type { Host } from "../host";
+import { type ArnScope, agentStatements, policyDocument, scopeOf } from "../iam/policy";
+import { derivedFrom } from "../sdk/unknown";
+import { tagsFor } from "../tags";
 import type { Settings } from "./protocol";
-import { secretsProblems } from "./validate";
 
 export interface PreparedAgent {
   readonly logGroupName: pulumi.Output<string>;
   /** What must exist before the instance is launched. */
   readonly launchAfter: pulumi.Resource[];
+  /** The host's own role, or that of an existing instance profile. */
   readonly roleName: pulumi.Output<string>;
-  readonly place: pulumi.Output<Place>;
+  readonly scope: pulumi.Output<ArnScope>;
   readonly settings: { [Key in "logs" | "secret"]: pulumi.Input<Settings[Key]> };
 }
 
 /** Creates what outlives each instance: the log group, the secret, and the role's access to them. */
-export function prepareAgent(host: HostContext, { roleName, logs = {}, secrets = {} }: PrepareArgs): PreparedAgent {
+export function prepareAgent(host: CheckedHost, roleName: pulumi.Output<string>): PreparedAgent {
+  const { parent, args, values, lookups } = host;
+  const names = childNames(host.name);
+  const { retentionDays, journal, files } = values.logs;
+  const logsKeyArn = lookups.logsKeyArn && derivedFrom(args.logs, lookups.logsKeyArn);
   const logGroup = new aws.cloudwatch.LogGroup(
-    `${host.name}-logs`,
+    names.logGroup,
     {
       namePrefix: `/${namePrefix(host)}`,
-      retentionInDays: pulumi.output(logs.retentionDays).apply((days) => days ?? 30),
-      kmsKeyId: logs.kmsKeyId,
-      tags: host.tags,
+      retentionInDays: retentionDays,
+      kmsKeyId: logsKeyArn,
+      tags: tagsFor(host, "logs"),
     },
-    { parent: host.parent, ...KEEP_NAME },
+    { parent, ...KEEP_NAME },
   );
-  const secret = Object.keys(secrets).length > 0 ? storeSecrets(host, secrets) : undefined;
-  const place = logGroup.arn.apply(placeOf);
+  const secret = Object.keys(values.secrets).length > 0 ? storeSecrets(host) : undefined;
+  const scope = logGroup.arn.apply(scopeOf);
   const policy = new aws.iam.RolePolicy(
-    `${host.name}-agent-policy`,
+    names.agentPolicy,
     {
       role: roleName,
       namePrefix: "ec2-host-agent-",
       policy: pulumi
-        .output({ place, roleName, logGroupName: logGroup.name, secretArn: secret?.arn })
-        .apply(({ place, ...names }) => policyDocument(agentStatements(place, names))),
+        .output({ scope, roleName, logGroupName: logGroup.name, secretArn: secret?.arn, logsKeyArn })
+        .apply(({ scope, ...own }) => policyDocument(agentStatements(scope, own))),
     },
-    { parent: host.parent },
+    { parent },
   );
   return {
     logGroupName: logGroup.name,
     launchAfter: secret ? [policy, secret.version] : [policy],
     roleName,
-    place,
+    scope,
     settings: {
       logs: pulumi
-        .output({ group: logGroup.name, journal: logs.journal, files: logs.files })
-        .apply(({ group, journal = true, files = {} }) => ({ group, journal, files: sortedByKey(files) })),
+        .output({ group: logGroup.name, journal, files })
+        .apply((logs) => ({ group: logs.group, journal: logs.journal, files: sortedByKey(logs.files) })),
       secret: secret ? pulumi.unsecret(pulumi.output({ arn: secret.arn, versionId: secret.version.versionId })) : null,
     },
   };
@@ -58,27 +64,27 @@ export function prepareAgent(host: HostContext, { roleName, logs = {}, secrets =
 /** Renaming a host or its stack must not replace its logs or its secret. */
 const KEEP_NAME = { ignoreChanges: ["namePrefix"] };
 
-function namePrefix(host: HostContext): string {
-  const words = [pulumi.getProject(), pulumi.getStack(), host.name];
+function namePrefix({ name }: Host): string {
+  const words = [pulumi.getProject(), pulumi.getStack(), name];
   return `ec2-host/${words.map((word) => word.replace(/[^\w.-]+/g, "-").slice(0, 60)).join("/")}-`;
 }
 
-function storeSecrets(host: HostContext, secrets: Record<string, pulumi.Input<string>>) {
-  const json = pulumi.secret(secrets).apply((values) => {
-    // Values that come from other resources are only known now.
-    refuseIfAny(host, secretsProblems(values));
-    return JSON.stringify(sortedByKey(values));
-  });
+function storeSecrets(host: Host) {
+  const { parent, args, values } = host;
+  const names = childNames(host.name);
+  const json = pulumi
+    .secret(derivedFrom(args.secrets, values.secrets))
+    .apply((secrets) => JSON.stringify(sortedByKey(secrets)));
   const { arn } = new aws.secretsmanager.Secret(
-    `${host.name}-secrets`,
+    names.secret,
     // The program has the values, so a recovery window would only keep a copy of them around.
-    { namePrefix: namePrefix(host), recoveryWindowInDays: 0, tags: host.tags },
-    { parent: host.parent, ...KEEP_NAME },
+    { namePrefix: namePrefix(host), recoveryWindowInDays: 0, tags: tagsFor(host, "secretsmanager") },
+    { parent, ...KEEP_NAME },
   );
   const version = new aws.secretsmanager.SecretVersion(
-    `${host.name}-secrets-version`,
+    names.secretVersion,
     { secretId: arn, secretString: json },
-    { parent: host.parent },
+    { parent },
   );
   return { arn, version };
 }

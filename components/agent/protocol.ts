@@ -1,9 +1,9 @@
-import { createHash } from "node:crypto";
 import { inflateSync } from "node:zlib";
+import { shortHash } from "../records/format";
 
 /** What the agent is to do. `agent/ec2_host/protocol.py` has the other end. */
 export interface Settings {
-  /** Goes up after each failure to apply the settings, which tells the agent to try again. */
+  /** Changes to make the agent try again, after a failure to apply the settings or when its report is lost. */
   readonly attempt: number;
   /** Unused on the host, but a new type then needs a new report. */
   readonly instanceType: string;
@@ -11,8 +11,19 @@ export interface Settings {
   readonly patienceSeconds: number;
   readonly rootSizeGiB: number;
   readonly volumes: readonly VolumeSettings[];
-  readonly secret: { readonly arn: string; readonly versionId: string } | null;
-  readonly logs: { readonly group: string; readonly journal: boolean; readonly files: Record<string, string> };
+  readonly secret: SecretSettings | null;
+  readonly logs: LogSettings;
+}
+
+export interface SecretSettings {
+  readonly arn: string;
+  readonly versionId: string;
+}
+
+export interface LogSettings {
+  readonly group: string;
+  readonly journal: boolean;
+  readonly files: Record<string, string>;
 }
 
 export interface VolumeSettings {
@@ -33,7 +44,7 @@ export interface Report {
   /** What still has to happen before the settings are applied. */
   readonly waitingFor: readonly string[];
   /** Why the settings could not be applied. */
-  readonly problems: readonly string[];
+  readonly problems: readonly Problem[];
   readonly warnings: readonly string[];
   /** How the instance's first boot ended, once it has. It never changes afterwards. */
   readonly boot: BootVerdict | null;
@@ -43,11 +54,18 @@ export interface Report {
 }
 
 export interface BootVerdict {
-  readonly failures: readonly Failure[];
+  readonly failures: readonly BootFailure[];
   readonly outputs: Record<string, string>;
 }
 
-export interface Failure {
+/** `agent/ec2_host/codes.py` lists the codes. An agent of format 1 sends none. */
+export interface Problem {
+  readonly code?: string;
+  readonly message: string;
+}
+
+export interface BootFailure {
+  readonly code?: string;
   /** The MIME filename of the part at fault, or `runcmd` or `bootcmd`. Empty if no one part is. */
   readonly part: string;
   /** Continues a sentence that starts with the part's name: "exited with code 3". */
@@ -55,12 +73,14 @@ export interface Failure {
   readonly lines: readonly string[];
 }
 
+const HASH_LENGTH = 16;
+
 /** The parameter's value until the agent first writes it. */
 export const NO_REPORT = "no report yet";
 
 /** Starts the name of the document and of the parameter, which the instance id ends. The loader works it out too. */
-export function channelPrefix(roleName: string): string {
-  return `ec2-host-${shortHash(roleName)}-`;
+export function documentPrefix(roleName: string): string {
+  return `ec2-host-${shortHash(roleName, HASH_LENGTH)}-`;
 }
 
 /** A Command document that does nothing if someone runs it: the agent and its settings are two comments. */
@@ -78,14 +98,18 @@ export function documentContent(agentPayload: string, settings: Settings): strin
 
 /** Identifies the settings in a document, whatever the agent's code. */
 export function settingsHash(content: string): string {
-  return shortHash(JSON.parse(content).mainSteps[0].inputs.runCommand[1]);
+  return shortHash(JSON.parse(content).mainSteps[0].inputs.runCommand[1], HASH_LENGTH);
 }
 
 /** Anything that is not a report, such as `NO_REPORT`, gives `undefined`. */
 export function decodeReport(value: string): Report | undefined {
   try {
     const report = JSON.parse(inflateSync(Buffer.from(value, "base64")).toString());
-    return typeof report.settings === "string" ? report : undefined;
+    // A host reports in format 1 until its agent has updated itself.
+    const problems = report.problems.map((each: Problem | string) =>
+      typeof each === "string" ? { message: each } : each,
+    );
+    return typeof report.settings === "string" ? { ...report, problems } : undefined;
   } catch {
     return undefined;
   }
@@ -99,8 +123,4 @@ export function nextAttempt(last: Report | undefined): number {
 /** A third of the wait, so that the host's own account of a problem arrives before the wait ends. */
 export function patienceSeconds(bootTimeoutMinutes: number): number {
   return Math.max(30, Math.round(bootTimeoutMinutes * 20));
-}
-
-function shortHash(text: string): string {
-  return createHash("sha256").update(text).digest("hex").slice(0, 16);
 }

@@ -1,4 +1,7 @@
 import { posix } from "node:path";
+import type { Values } from "../arguments/values";
+import { type Refusal, refusal } from "../refusal";
+import { known, knownValues } from "../sdk/unknown";
 
 /** The periods that CloudWatch Logs accepts, and 0, which keeps logs for ever. */
 const RETENTION_DAYS = [
@@ -23,45 +26,59 @@ const SYSTEM_TREES = [
 /** `logs` with its values resolved. One that is unknown in preview is `undefined`. */
 interface KnownLogs {
   readonly retentionDays?: number;
-  readonly files?: Record<string, string | undefined>;
+  readonly files: Record<string, string | undefined>;
 }
 
-export function logsProblems({ retentionDays, files = {} }: KnownLogs = {}): string[] {
-  const problems: string[] = [];
+export function agentProblems({ logs, secrets }: Values): Refusal[] {
+  return [
+    ...logsProblems({ retentionDays: known(logs.retentionDays), files: knownValues(known(logs.files) ?? {}) }),
+    ...secretsProblems(knownValues(secrets)),
+  ];
+}
+
+export function logsProblems({ retentionDays, files }: KnownLogs): Refusal[] {
+  const problems: Refusal[] = [];
   if (retentionDays !== undefined && !RETENTION_DAYS.includes(retentionDays)) {
     problems.push(
-      `logs.retentionDays is ${retentionDays}, but CloudWatch only offers ` +
-        `${RETENTION_DAYS.slice(1).join(", ")} days. Choose one of them, or 0 to keep logs for ever.`,
+      refusal(
+        "out-of-range",
+        `logs.retentionDays is ${retentionDays}, but CloudWatch only offers ` +
+          `${RETENTION_DAYS.slice(1).join(", ")} days. Choose one of them, or 0 to keep logs for ever.`,
+      ),
     );
   }
   const entries = Object.entries(files);
   if (entries.length > MAX_LOG_FILES) {
-    problems.push(`logs.files has ${entries.length} entries, but the limit is ${MAX_LOG_FILES}. Join some with globs.`);
+    const cause = `logs.files has ${entries.length} entries, but the limit is ${MAX_LOG_FILES}.`;
+    problems.push(refusal("out-of-range", `${cause} Join some with globs.`));
   }
   for (const [name, pattern] of entries) {
-    if (!NAME.test(name)) problems.push(`logs.files has the name ${JSON.stringify(name)}. ${NAME_RULE}`);
+    if (!NAME.test(name)) problems.push(bad(`logs.files has the name ${JSON.stringify(name)}. ${NAME_RULE}`));
     else if (pattern !== undefined) problems.push(...pathProblems(`logs.files.${name}`, pattern));
   }
   return problems;
 }
 
 /** Checks the names, and the values that are known. No message holds a value. */
-export function secretsProblems(secrets: Record<string, string | undefined> = {}): string[] {
+export function secretsProblems(secrets: Record<string, string | undefined>): Refusal[] {
   const problems = Object.keys(secrets)
     .filter((name) => !NAME.test(name))
-    .map((name) => `secrets has the name ${JSON.stringify(name)}, which names a file. ${NAME_RULE}`);
+    .map((name) => bad(`secrets has the name ${JSON.stringify(name)}, which names a file. ${NAME_RULE}`));
   const bytes = Buffer.byteLength(JSON.stringify(secrets));
   if (bytes > MAX_SECRETS_BYTES) {
     problems.push(
-      `secrets take ${bytes} bytes as JSON, but Secrets Manager holds ${MAX_SECRETS_BYTES}. ` +
-        "Keep large files in S3 and let the host's role read them.",
+      refusal(
+        "out-of-range",
+        `secrets take ${bytes} bytes as JSON, but Secrets Manager holds ${MAX_SECRETS_BYTES}. ` +
+          "Keep large files in S3 and let the host's role read them.",
+      ),
     );
   }
   return problems;
 }
 
 /** Checks each volume's `mountPath`, given by the volume's key. */
-export function mountPathProblems(mountPaths: Record<string, string | undefined>): string[] {
+export function mountPathProblems(mountPaths: Record<string, string | undefined>): Refusal[] {
   const owners = new Map<string, string>();
   return Object.entries(mountPaths).flatMap(([key, path]) => {
     if (path === undefined) return [];
@@ -73,7 +90,7 @@ export function mountPathProblems(mountPaths: Record<string, string | undefined>
     owners.set(directory, owner ?? key);
     const reason =
       owner === undefined ? reasonAgainst(directory) : `volumes.${owner} is mounted there. Choose another.`;
-    return reason ? `${argument} is ${JSON.stringify(path)}, but ${reason}` : [];
+    return reason ? [bad(`${argument} is ${JSON.stringify(path)}, but ${reason}`)] : [];
   });
 }
 
@@ -92,11 +109,16 @@ function reasonAgainst(directory: string): string | undefined {
   return undefined;
 }
 
-function pathProblems(argument: string, path: string): string[] {
+function pathProblems(argument: string, path: string): Refusal[] {
   const stated = `${argument} is ${JSON.stringify(path)}`;
-  if (!path.startsWith("/")) return [`${stated}, but it must be a path starting with "/".`];
-  if (/[\p{Cc}\p{Cs}]|\s$/u.test(path)) return [`${stated}, with a control character or a trailing space. Remove it.`];
+  if (!path.startsWith("/")) return [bad(`${stated}, but it must be a path starting with "/".`)];
+  if (/[\p{Cc}\p{Cs}]|\s$/u.test(path))
+    return [bad(`${stated}, with a control character or a trailing space. Remove it.`)];
   if (Buffer.byteLength(path) > MAX_PATH_BYTES)
-    return [`${argument} is over ${MAX_PATH_BYTES} bytes long. Shorten it.`];
+    return [bad(`${argument} is over ${MAX_PATH_BYTES} bytes long. Shorten it.`)];
   return [];
+}
+
+function bad(message: string): Refusal {
+  return refusal("bad-argument", message);
 }

@@ -1,13 +1,16 @@
+import { terminated } from "../instance/states";
+import type { InstanceState } from "../lookups/instances";
+import type { Refusal } from "../refusal";
 import * as explain from "./explain";
 import type { Report } from "./protocol";
 
-/** The wait's view of the world: the host, the terminal, and a clock in seconds. */
-export interface Line {
+/** What a wait uses: the host's report and state, the terminal, and a clock in seconds. */
+export interface Monitor {
   read(): Promise<Report | undefined>;
-  state(): Promise<"running" | "stopped" | "terminated">;
+  state(): Promise<InstanceState>;
   print(text: string): void;
   warn(text: string): void;
-  fail(text: string): never;
+  fail(refusal: Refusal): never;
   now(): number;
   sleep(seconds: number): Promise<void>;
 }
@@ -25,14 +28,14 @@ let hostsWaitedFor = 0;
  * `earlier` is its report from before the settings were published.
  */
 export async function waitForHost(
-  line: Line,
+  monitor: Monitor,
   host: explain.WatchedHost,
   hash: string,
   earlier: Report | undefined,
 ): Promise<Record<string, string>> {
   hostsWaitedFor++;
   try {
-    return await watch(line, host, hash, earlier);
+    return await watch(monitor, host, hash, earlier);
   } finally {
     hostsWaitedFor--;
   }
@@ -40,64 +43,65 @@ export async function waitForHost(
 
 /** For runs that do not wait: the outputs of a good boot. Bad news becomes a warning. */
 export function lastKnownOutputs(
-  line: Line,
+  monitor: Monitor,
   host: explain.WatchedHost,
   report: Report | undefined,
 ): Record<string, string> | undefined {
   if (report?.boot?.failures.length) {
-    line.warn(explain.badBoot(host, report.boot.failures));
+    monitor.warn(explain.badBoot(host, report.boot.failures).message);
     return undefined;
   }
-  if (report?.problems.length) line.warn(explain.notApplied(host, report));
+  if (report?.problems.length) monitor.warn(explain.notApplied(host, report).message);
+  for (const warning of report?.warnings ?? []) monitor.warn(explain.asText(warning));
   return report?.boot?.outputs;
 }
 
-async function watch(line: Line, host: explain.WatchedHost, hash: string, earlier: Report | undefined) {
-  const started = line.now();
-  const read = patientReader(line);
+async function watch(monitor: Monitor, host: explain.WatchedHost, hash: string, earlier: Report | undefined) {
+  const started = monitor.now();
+  const read = patientReader(monitor);
   // The output of a boot that had already ended is not news.
   let printed = earlier?.boot ? earlier.lineCount : 0;
   let report = earlier;
   let nextStateCheck = started;
   let wasGone = false;
   for (;;) {
-    if (report) printed = printNewLines(line, host, report, printed);
-    const outputs = report && verdict(line, host, hash, report);
+    if (report) printed = printNewLines(monitor, host, report, printed);
+    const outputs = report && verdict(monitor, host, hash, report);
     if (outputs) return outputs;
 
-    if (line.now() >= nextStateCheck) {
-      const state = await line.state().catch(() => "running");
-      if (state === "stopped") return stopped(line, host, (await read()) ?? report);
+    if (monitor.now() >= nextStateCheck) {
+      const state = await monitor.state().catch(() => "running");
+      if (state === "stopped") return stopped(monitor, host, (await read()) ?? report);
       // EC2's lookups can miss an instance that is new or between states, so only a second miss counts.
-      if (state === "terminated" && wasGone) line.fail(explain.terminated(host));
+      if (state === "terminated" && wasGone) monitor.fail(terminated(host.instanceId));
       wasGone = state === "terminated";
-      nextStateCheck = line.now() + (wasGone ? 3 : STATE_CHECK_SECONDS);
+      nextStateCheck = monitor.now() + (wasGone ? 3 : STATE_CHECK_SECONDS);
     }
-    checkDeadlines(line, host, hash, report, (line.now() - started) / 60);
-    await line.sleep(Math.max(1, hostsWaitedFor / READS_PER_SECOND) * (0.75 + Math.random() / 2));
+    checkDeadlines(monitor, host, hash, report, (monitor.now() - started) / 60);
+    await monitor.sleep(Math.max(1, hostsWaitedFor / READS_PER_SECOND) * (0.75 + Math.random() / 2));
     report = (await read()) ?? report;
   }
 }
 
 /** The outputs if all is well, nothing if it is too early to say, and otherwise an error. */
-function verdict(line: Line, host: explain.WatchedHost, hash: string, report: Report) {
-  if (report.boot?.failures.length) line.fail(explain.badBoot(host, report.boot.failures));
+function verdict(monitor: Monitor, host: explain.WatchedHost, hash: string, report: Report) {
+  if (report.boot?.failures.length) monitor.fail(explain.badBoot(host, report.boot.failures));
   if (report.settings !== hash) return undefined;
-  if (report.problems.length > 0) line.fail(explain.notApplied(host, report));
+  if (report.problems.length > 0) monitor.fail(explain.notApplied(host, report));
   if (!report.boot || report.waitingFor.length > 0) return undefined;
-  for (const warning of report.warnings) line.warn(explain.asText(warning));
+  for (const warning of report.warnings) monitor.warn(explain.asText(warning));
   return report.boot.outputs;
 }
 
-function stopped(line: Line, host: explain.WatchedHost, report: Report | undefined): Record<string, string> {
-  if (report?.boot?.failures.length) line.fail(explain.badBoot(host, report.boot.failures));
-  if (report && !report.boot) line.fail(explain.stoppedMidBoot(host));
-  line.warn(explain.stopped(host, report));
-  return report?.boot?.outputs ?? {};
+/** A host that booted well applies new settings when it starts. */
+function stopped(monitor: Monitor, host: explain.WatchedHost, report: Report | undefined): Record<string, string> {
+  if (report?.boot?.failures.length) monitor.fail(explain.badBoot(host, report.boot.failures));
+  if (!report?.boot) monitor.fail(explain.stoppedBeforeVerdict(host));
+  return report.boot.outputs;
 }
 
 function checkDeadlines(
-  line: Line,
+  monitor: Monitor,
   host: explain.WatchedHost,
   hash: string,
   report: Report | undefined,
@@ -105,34 +109,34 @@ function checkDeadlines(
 ): void {
   const timeout = host.bootTimeoutMinutes;
   if (report?.settings === hash) {
-    if (minutes >= timeout) line.fail(explain.timedOut(host, report));
+    if (minutes >= timeout) monitor.fail(explain.timedOut(host, report));
     return;
   }
   // Bare metal tests its hardware for many minutes before it boots.
   const limit = host.instanceType.includes(".metal") ? timeout : Math.min(timeout, FIRST_WORD_MINUTES);
-  if (minutes >= limit) line.fail(explain.silent(host, limit, report !== undefined));
+  if (minutes >= limit) monitor.fail(explain.silent(host, limit, report !== undefined));
 }
 
-function printNewLines(line: Line, host: explain.WatchedHost, report: Report, printed: number): number {
+function printNewLines(monitor: Monitor, host: explain.WatchedHost, report: Report, printed: number): number {
   const unseen = report.lineCount - printed;
   if (unseen <= 0) return printed;
-  if (unseen > report.lines.length) line.print(explain.skipped(host, unseen - report.lines.length));
-  for (const text of report.lines.slice(-unseen)) line.print(explain.outputLine(host, text));
+  if (unseen > report.lines.length) monitor.print(explain.skipped(host, unseen - report.lines.length));
+  for (const text of report.lines.slice(-unseen)) monitor.print(explain.outputLine(host, text));
   return report.lineCount;
 }
 
 /** Rides out throttling, and a new parameter that SSM does not show yet. */
-function patientReader(line: Line): () => Promise<Report | undefined> {
+function patientReader(monitor: Monitor): () => Promise<Report | undefined> {
   let failingSince: number | undefined;
   return async () => {
     try {
-      const report = await line.read();
+      const report = await monitor.read();
       failingSince = undefined;
       return report;
     } catch (error) {
-      failingSince ??= line.now();
-      if (line.now() - failingSince < READ_FAILURE_SECONDS) return undefined;
-      line.fail(explain.unreadable((error as Error).message));
+      failingSince ??= monitor.now();
+      if (monitor.now() - failingSince < READ_FAILURE_SECONDS) return undefined;
+      monitor.fail(explain.unreadable(error));
     }
   };
 }

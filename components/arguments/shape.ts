@@ -1,12 +1,16 @@
 // JavaScript, YAML and Outputs reach the component past the compiler, so every argument's shape is checked here.
-import { closest, distance } from "fastest-levenshtein";
-import { isUnknown, type Maybe, UNKNOWN } from "./unknown";
+import { nearest } from "../../userdata/nearest";
+import { type Refusal, refusal } from "../refusal";
+import { isUnknown, type Maybe, UNKNOWN, type Unknown } from "../sdk/unknown";
 
 /**
  * Checks a value and adds what is wrong to `problems`, never quoting text, which may be secret. Returns what later
  * checks may rely on: a bad value comes back as UNKNOWN or not at all, so that each fault is reported once.
  */
-export type Shape<T> = (value: unknown, path: string, problems: string[]) => T;
+export type Shape<T> = (value: unknown, path: string, problems: Refusal[]) => T;
+
+/** What a shape gives for a value that is known and good. */
+export type Checked<S extends Shape<unknown>> = Exclude<ReturnType<S>, Unknown | undefined>;
 
 const STRINGIFIED = /Calling \[to(?:String|JSON)\] on an \[Output<T>\]|\[object Promise\]/;
 
@@ -31,18 +35,20 @@ function shape<T>(expected: string, read: Shape<T | undefined>): Shape<Maybe<T>>
   return (value, path, problems) => {
     if (isUnknown(value)) return UNKNOWN;
     if (typeof value === "string" && STRINGIFIED.test(value)) {
-      problems.push(`${path} has an Output or a Promise that was turned into text. Use pulumi.interpolate or apply.`);
+      const fix = "Use pulumi.interpolate or apply.";
+      problems.push(refusal("output-as-text", `${path} has an Output or a Promise that was turned into text. ${fix}`));
       return UNKNOWN;
     }
     const result = read(value, path, problems);
     if (result !== undefined) return result;
     const kind = kindOf(value);
-    problems.push(`${path} ${kind === "text" ? "" : `is ${kind}, but `}must be ${expected}.`);
+    const code = kind === "missing" ? "missing-argument" : "bad-argument";
+    problems.push(refusal(code, `${path} ${kind === "text" ? "" : `is ${kind}, but `}must be ${expected}.`));
     return UNKNOWN;
   };
 }
 
-export function text(expected: string, pattern = /./s): Shape<Maybe<string>> {
+export function text(expected: string, pattern: Pick<RegExp, "test"> = /./s): Shape<Maybe<string>> {
   return shape(expected, (value) => (typeof value === "string" && pattern.test(value) ? value : undefined));
 }
 
@@ -82,9 +88,11 @@ export function mapOf<T>(item: Shape<T | undefined>, keys?: KeyRule): Shape<Mayb
   return shape("an object with a name for each entry", (value, path, problems) => {
     if (!isObject(value)) return undefined;
     const entries = Object.entries(value).flatMap(([key, each]): [string, T][] => {
-      if (STRINGIFIED.test(key)) problems.push(`${path} has an Output as a name. Names must be plain text.`);
-      else if (keys && !keys.pattern.test(key)) problems.push(`${pathTo(path, key)} has a bad name. ${keys.fix}`);
-      else if (each !== undefined) {
+      if (STRINGIFIED.test(key)) {
+        problems.push(refusal("output-as-text", `${path} has an Output as a name. Names must be plain text.`));
+      } else if (keys && !keys.pattern.test(key)) {
+        problems.push(refusal("bad-argument", `${pathTo(path, key)} has a bad name. ${keys.fix}`));
+      } else if (each !== undefined) {
         const checked = item(each, pathTo(path, key), problems);
         return checked === undefined ? [] : [[key, checked]];
       }
@@ -103,7 +111,7 @@ export function fields<S extends Shapes, R extends keyof S & string = never>(
   shapes: S,
   required: readonly R[] = [],
   expected = "an object",
-): Shape<Maybe<Fields<S, R>>> {
+): Shape<Maybe<Fields<S, NoInfer<R>>>> {
   const names = Object.keys(shapes);
   return shape(expected, (value, path, problems) => {
     if (!isObject(value)) return undefined;
@@ -112,24 +120,30 @@ export function fields<S extends Shapes, R extends keyof S & string = never>(
     }
     const given = names.filter((key) => (value[key] ?? undefined) !== undefined || required.includes(key as R));
     const entries = given.map((key) => [key, shapes[key]?.(value[key], pathTo(path, key), problems)]);
-    return Object.fromEntries(entries) as Fields<S, R>;
+    return Object.fromEntries(entries.filter(([, checked]) => checked !== undefined)) as Fields<S, R>;
   });
 }
 
-function noSuchArgument(path: string, key: string, names: readonly string[]): string {
-  const nearest = names.find((name) => key.length > 3 && name.startsWith(key)) ?? closest(key, names);
-  const isNear = nearest.startsWith(key) || distance(key, nearest) <= 3;
-  const hint = isNear ? `Did you mean ${nearest}?` : `The choices are ${names.join(", ")}.`;
-  return `${pathTo(path, key)} is not an argument. ${hint}`;
+function noSuchArgument(path: string, key: string, names: readonly string[]): Refusal {
+  const near = nearest(key, names);
+  const hint = near ? `Did you mean ${near.name}?` : `The choices are ${names.join(", ")}.`;
+  return refusal("unknown-argument", `${pathTo(path, key)} is not an argument. ${hint}`);
 }
 
 /** For a value that decides which resources exist: a preview could not show them without it. */
 export function early<T>(inner: Shape<Maybe<T>>): Shape<T | undefined> {
   return (value, path, problems) => {
     if (isUnknown(value)) {
-      problems.push(`${path} must be known in a preview. Do not take it from a resource that is about to change.`);
+      const fix = "Do not take it from a resource that is about to change.";
+      problems.push(refusal("not-known-in-preview", `${path} must be known in a preview. ${fix}`));
     }
     const checked = inner(value, path, problems);
     return isUnknown(checked) ? undefined : checked;
   };
 }
+
+export const id = (prefix: string): Shape<Maybe<string>> =>
+  text(`an id that starts with ${prefix}-`, new RegExp(`^${prefix}-\\w+$`));
+export const arn = text("an ARN", /^arn:\S+$/);
+export const texts = mapOf(anyText);
+export const switched = early(flag);

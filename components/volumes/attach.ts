@@ -1,12 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import * as aws from "@pulumi/aws";
-import * as pulumi from "@pulumi/pulumi";
-import { resolved } from "../arguments/unknown";
+import type * as pulumi from "@pulumi/pulumi";
+import { childNames } from "../child-names";
 import type { Host } from "../host";
-import { stillAttached } from "../live";
-import { refuseIfAny } from "../refusal";
-import type { CreatedVolume } from "./create";
-import type { Plan } from "./plan";
+import type { Attachment } from "../lookups/instances";
+import { attachedTo } from "../lookups/volumes";
+import { type Refusal, refusal, refuseIfAny } from "../refusal";
+import { knownValue } from "../sdk/unknown";
+import { type CreatedVolume, formerNames } from "./create";
 
 const POLL_MS = 2000;
 
@@ -16,24 +17,28 @@ const POLL_MS = 2000;
  */
 export async function waitForRelease(
   host: Host,
-  { leaving }: Plan,
+  leaving: readonly Attachment[],
   instance: aws.ec2.Instance,
   verdict: Promise<unknown>,
-  timeoutMinutes: number,
 ): Promise<void> {
-  if (leaving.length === 0 || pulumi.runtime.isDryRun()) return;
-  const instanceId = (await resolved(instance.id)) as string;
+  if (leaving.length === 0 || host.operation !== "update") return;
+  const instanceId = await knownValue(instance.id);
+  if (!instanceId) return;
+  const { bootTimeoutMinutes } = host.values;
   const failure = verdict.then(() => new Promise<never>(() => {}));
-  const deadline = Date.now() + timeoutMinutes * 60_000;
+  const deadline = Date.now() + bootTimeoutMinutes * 60_000;
   let ids = leaving.map(({ volumeId }) => volumeId);
   while (Date.now() < deadline) {
-    ids = await Promise.race([stillAttached(host.parent, instanceId, ids), failure]);
+    ids = await Promise.race([attachedTo(host, instanceId, ids), failure]);
     if (ids.length === 0) return;
     await Promise.race([sleep(POLL_MS), failure]);
   }
-  const explain = (id: string): string =>
-    `${id} is still attached after ${timeoutMinutes} minutes, and nothing was deleted. Stop what uses it on the host, ` +
-    `and run pulumi up again. If it is not mounted, first run:\n  aws ec2 detach-volume --volume-id ${id}`;
+  const explain = (id: string): Refusal =>
+    refusal(
+      "volume-still-attached",
+      `${id} is still attached after ${bootTimeoutMinutes} minutes, and nothing was deleted. Stop what uses it on the host, and run pulumi up again. If it is not mounted, first run:`,
+      `  aws ec2 detach-volume --volume-id ${id}`,
+    );
   refuseIfAny(host, ids.map(explain));
 }
 
@@ -43,13 +48,14 @@ export function attachVolumes(
   instance: aws.ec2.Instance,
   after: pulumi.Resource[],
 ): aws.ec2.VolumeAttachment[] {
+  const { attachment } = childNames(name);
   return volumes.map(
     ({ planned, id }) =>
       new aws.ec2.VolumeAttachment(
-        `${name}-attachment-${planned.slug}`,
+        attachment(planned.slug),
         // Detaching a mounted volume hangs, or damages it. The agent or a clean shutdown lets go instead.
         { instanceId: instance.id, volumeId: id, deviceName: planned.deviceName, skipDestroy: true },
-        { parent, dependsOn: after },
+        { parent, dependsOn: after, aliases: formerNames(planned, attachment) },
       ),
   );
 }

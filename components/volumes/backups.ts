@@ -1,33 +1,32 @@
 import * as aws from "@pulumi/aws";
 import * as pulumi from "@pulumi/pulumi";
-import { ifKnown, type Maybe } from "../arguments/unknown";
+import { childNames } from "../child-names";
 import type { Host } from "../host";
-import { createServiceRole } from "../role";
-import type { WantedVolume } from "./wanted";
+import { createServiceRole } from "../iam/role";
+import { tagsFor } from "../tags";
+import { type CreatedVolume, formerNames } from "./create";
 
-/** Data Lifecycle Manager picks volumes by tag, so this one is unique to a host's volume. */
-export function backupTag(hostId: Maybe<string>, { slug }: WantedVolume): Record<string, Maybe<string>> {
-  return { "ec2-host:backups": ifKnown(hostId, (id) => `${id}/${slug}`) };
-}
-
-export function createBackups(host: Host, hostId: Maybe<string>, volumes: readonly WantedVolume[]): pulumi.Resource[] {
-  const { name, parent, tags } = host;
-  const scheduled = volumes.flatMap((volume) => (volume.backups ? [{ volume, ...volume.backups }] : []));
+export function createBackups(host: Host, volumes: readonly CreatedVolume[]): pulumi.Resource[] {
+  const { name, parent } = host;
+  const names = childNames(name);
+  const scheduled = volumes.flatMap((volume) =>
+    volume.planned.backups ? [{ ...volume, ...volume.planned.backups }] : [],
+  );
   if (scheduled.length === 0) return [];
-  const role = createServiceRole(host, "backups", "dlm.amazonaws.com");
+  const role = createServiceRole(host, names.backupRole, "dlm.amazonaws.com");
   const partition = role.arn.apply((arn) => arn.split(":")[1]);
   const policyArn = pulumi.interpolate`arn:${partition}:iam::aws:policy/service-role/AWSDataLifecycleManagerServiceRole`;
-  const rights = new aws.iam.RolePolicyAttachment(`${name}-backups`, { role: role.name, policyArn }, { parent });
+  const rights = new aws.iam.RolePolicyAttachment(names.backupRole, { role: role.name, policyArn }, { parent });
   return scheduled.map(
-    ({ volume, everyHours, keep }) =>
+    ({ planned, record, backupTag, everyHours, keep }) =>
       new aws.dlm.LifecyclePolicy(
-        `${name}-backups-${volume.slug}`,
+        names.backupPolicy(planned.slug),
         {
-          description: `Snapshots of ${name} ${volume.slug}`.replace(/[^\w -]/g, "_"),
+          description: `Snapshots of ${name} ${planned.slug}`.replace(/[^\w -]/g, "_"),
           executionRoleArn: role.arn,
           policyDetails: {
             resourceTypes: ["VOLUME"],
-            targetTags: backupTag(hostId, volume),
+            targetTags: backupTag,
             schedules: [
               {
                 name: "backups",
@@ -37,9 +36,10 @@ export function createBackups(host: Host, hostId: Maybe<string>, volumes: readon
               },
             ],
           },
-          tags,
+          tags: tagsFor(host, "dlm"),
         },
-        { parent, dependsOn: rights },
+        // It stays with the old volume until the new one exists.
+        { parent, dependsOn: [rights, record], aliases: formerNames(planned, names.backupPolicy) },
       ),
   );
 }

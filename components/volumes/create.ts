@@ -1,78 +1,101 @@
 import * as aws from "@pulumi/aws";
 import * as pulumi from "@pulumi/pulumi";
-import { derivedFrom, type Maybe, UNKNOWN } from "../arguments/unknown";
-import type { Values } from "../arguments/values";
-import type { Host } from "../host";
-import type { Prepared } from "../prepare";
-import { type Identity, recordVolume } from "../records";
-import { mergeTags, type Tags } from "../tags";
-import { backupTag } from "./backups";
-import { confirmModification } from "./confirm";
+import type { CheckedHost } from "../arguments/check";
+import { childNames } from "../child-names";
+import type { Identity } from "../records/identity";
+import { recordVolume } from "../records/write";
+import { derivedFrom, type Maybe, UNKNOWN } from "../sdk/unknown";
+import { mergeTags } from "../tags";
 import { performanceOf } from "./limits";
-import { isModified, type PlannedVolume } from "./plan";
-import type { WantedVolume } from "./wanted";
+import { confirmModification } from "./modify";
+import type { PlannedVolume } from "./plan";
+import { backupTag, volumeTags } from "./tags";
 
 export interface CreatedVolume {
   readonly planned: PlannedVolume;
   readonly id: pulumi.Output<string>;
   readonly sizeGiB: pulumi.Output<number>;
-  /** Comes after the volume. */
   readonly record: aws.ssm.Parameter;
+  /** What its backup policy picks it by. */
+  readonly backupTag?: Record<string, Maybe<string>>;
 }
 
-export function volumeTags(name: string, values: Values, volume: WantedVolume): Tags {
-  return mergeTags(values.tags, { Name: `${name}-${volume.slug}` }, volume.tags);
+export function createVolumes(
+  host: CheckedHost,
+  identity: Identity,
+  planned: readonly PlannedVolume[],
+): CreatedVolume[] {
+  return planned.map((volume) =>
+    volume.volumeId ? useVolume(host, identity, volume) : createVolume(host, identity, volume),
+  );
 }
 
-export function createVolumes(host: Host, identity: Identity, prepared: Prepared): CreatedVolume[] {
-  return prepared.plan.volumes.map((planned) => {
-    const { id, sizeGiB } = planned.volumeId
-      ? {
-          id: derivedFrom(host.args.volumes, planned.volumeId),
-          sizeGiB: pulumi.output(prepared.surroundings.external.get(planned.slug)?.sizeGiB ?? UNKNOWN),
-        }
-      : createVolume(host, identity.id, prepared, planned);
-    const record = recordVolume(host, identity, { ...planned, device: planned.deviceName }, id);
-    return { planned, id, sizeGiB, record };
-  });
+/** Pulumi's option that finds a volume's child under the keys that the volume had. */
+export function formerNames({ formerSlugs }: PlannedVolume, nameOf: (slug: string) => string): pulumi.Alias[] {
+  return formerSlugs.map((slug) => ({ name: nameOf(slug) }));
 }
 
-function createVolume(
-  host: Host,
-  hostId: Maybe<string>,
-  { surroundings, adoption }: Prepared,
-  planned: PlannedVolume,
-): Pick<CreatedVolume, "id" | "sizeGiB"> {
+function useVolume(host: CheckedHost, identity: Identity, planned: PlannedVolume): CreatedVolume {
+  const id = derivedFrom(host.args.volumes, planned.volumeId as Maybe<string>);
+  const sizeGiB = pulumi.output(host.lookups.external.get(planned.slug)?.sizeGiB ?? UNKNOWN);
+  return { planned, id, sizeGiB, record: record(host, identity, planned, id) };
+}
+
+function createVolume(host: CheckedHost, identity: Identity, planned: PlannedVolume): CreatedVolume {
   const { name, parent, args, values } = host;
-  const { slug, kept, onDelete, sizeGiB, encrypted = true } = planned;
-  const tags = mergeTags(volumeTags(name, values, planned), planned.backups && backupTag(hostId, planned));
+  const { slug, kept, onDelete, sizeGiB, encrypted } = planned;
+  const names = childNames(name);
+  const { type, iops, throughputMiBps } = performanceOf(planned);
+  const tag = planned.backups && backupTag(identity.id, planned);
+  // The record of a new key comes first. If the rename then fails and is taken back, both keys lead to the volume.
+  const renamed = kept && kept.slug !== slug ? record(host, identity, planned, kept.id) : undefined;
   const volume = new aws.ebs.Volume(
-    `${name}-volume-${slug}`,
+    names.volume(slug),
     // Only the tags carry dependencies. On any other input, the engine could delete the volume
     // ahead of a delete-first replacement of the subnet or the key.
     {
-      availabilityZone: kept?.zone ?? surroundings.zone,
+      availabilityZone: kept?.live?.zone ?? host.lookups.zone,
       size: sizeGiB,
-      ...performanceOf(planned),
+      type,
+      iops,
+      throughput: throughputMiBps,
       // An account that encrypts by default would turn false into a replacement on every run.
       encrypted: encrypted || undefined,
-      kmsKeyId: planned.kmsKeyId && (kept?.kmsKeyId ?? planned.kmsKeyId),
+      kmsKeyId: planned.kmsKeyId && (kept?.live?.kmsKeyId ?? planned.kmsKeyId),
       snapshotId: planned.snapshotId,
       finalSnapshot: onDelete === "snapshot" || undefined,
-      tags: derivedFrom([args.tags, args.volumes], tags),
+      tags: derivedFrom([args.tags, args.volumes], mergeTags(volumeTags(name, values, planned), tag)),
     },
     {
       parent,
+      dependsOn: renamed,
+      aliases: formerNames(planned, names.volume),
       protect: onDelete === "protect" || undefined,
       // Protection lifts at once, while this is read from the old state: no single edit can delete the volume.
       retainOnDelete: onDelete === "protect" || onDelete === "retain" || undefined,
-      import: adoption?.volumeIds.get(slug),
+      import: values.adoptInstanceId && kept?.id,
       // A final snapshot of a large disk takes hours, and the provider would give up after ten minutes.
       customTimeouts: onDelete === "snapshot" ? { delete: "12h" } : undefined,
     },
   );
-  const needsConfirming = kept && isModified(planned, kept) && !pulumi.runtime.isDryRun();
-  const id = needsConfirming ? volume.id.apply((known) => confirmModification(host, known, planned)) : volume.id;
-  // The provider may have read the size before EC2 showed the new one.
-  return { id, sizeGiB: sizeGiB ? derivedFrom(id, sizeGiB) : volume.size };
+  const id = host.operation === "update" ? volume.id.apply((id) => confirmModification(host, id, planned)) : volume.id;
+  return {
+    planned,
+    id,
+    // The provider may have read the size before EC2 showed the new one.
+    sizeGiB: sizeGiB ? derivedFrom(id, sizeGiB) : volume.size,
+    record: renamed ?? record(host, identity, planned, id),
+    backupTag: tag,
+  };
+}
+
+function record(
+  host: CheckedHost,
+  identity: Identity,
+  planned: PlannedVolume,
+  id: pulumi.Input<string>,
+): aws.ssm.Parameter {
+  const { key, slug, deviceName: device, onDelete, kmsKey, mountPath = null, replaces } = planned;
+  const performance = planned.volumeId ? undefined : pulumi.output(performanceOf(planned));
+  return recordVolume(host, identity, { id, key, slug, device, onDelete, kmsKey, mountPath, performance, replaces });
 }

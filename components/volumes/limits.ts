@@ -1,4 +1,5 @@
-import { isUnknown, known, type Maybe } from "../arguments/unknown";
+import { type Refusal, refusal } from "../refusal";
+import { isUnknown, known, type Maybe } from "../sdk/unknown";
 
 type Range = readonly [min: number, max: number];
 
@@ -22,37 +23,40 @@ const LIMITS = {
 export type VolumeType = keyof typeof LIMITS;
 export const VOLUME_TYPES = Object.keys(LIMITS) as VolumeType[];
 
+export const DISK_DEFAULTS: Pick<Disk, "type" | "encrypted"> = { type: "gp3", encrypted: true };
+
 const GP3_BASELINE = { iops: 3000, throughput: 125 };
 const GP3_THROUGHPUT: Range = [125, 2000];
 const GP3_IOPS_PER_MIBPS = 4;
 
 export interface Disk {
   readonly sizeGiB?: Maybe<number>;
-  readonly type?: Maybe<VolumeType>;
+  readonly type: Maybe<VolumeType>;
   readonly iops?: Maybe<number>;
   readonly throughputMiBps?: Maybe<number>;
-  readonly encrypted?: boolean;
+  readonly encrypted: boolean;
   readonly kmsKeyId?: Maybe<string>;
 }
 
 export interface Performance {
   readonly type: Maybe<VolumeType>;
   readonly iops?: Maybe<number>;
-  readonly throughput?: Maybe<number>;
+  readonly throughputMiBps?: Maybe<number>;
 }
 
 /** Spells out gp3's baseline: left unset, the provider would carry over the IOPS of the volume's earlier type. */
-export function performanceOf({ type = "gp3", iops, throughputMiBps }: Disk): Performance {
+export function performanceOf({ type, iops, throughputMiBps }: Disk): Performance {
   const baseline = type === "gp3" ? GP3_BASELINE : undefined;
-  return { type, iops: iops ?? baseline?.iops, throughput: throughputMiBps ?? baseline?.throughput };
+  return { type, iops: iops ?? baseline?.iops, throughputMiBps: throughputMiBps ?? baseline?.throughput };
 }
 
 /** What EC2 would refuse, which it would do only in `up`. */
-export function diskProblems(path: string, disk: Disk): string[] {
-  const { type, iops: givenIops, throughput } = performanceOf(disk);
-  const problems: string[] = [];
-  if (disk.kmsKeyId && disk.encrypted === false) {
-    problems.push(`${path}.kmsKeyId is set, and ${path}.encrypted is false. Remove one.`);
+export function diskProblems(path: string, disk: Disk): Refusal[] {
+  const { type, iops: givenIops, throughputMiBps: throughput } = performanceOf(disk);
+  const problems: Refusal[] = [];
+  const conflict = (message: string) => problems.push(refusal("conflicting-arguments", message));
+  if (disk.kmsKeyId && !disk.encrypted) {
+    conflict(`${path}.kmsKeyId is set, and ${path}.encrypted is false. Remove one.`);
   }
   if (isUnknown(type)) return problems;
   const limits: Limits = LIMITS[type];
@@ -60,14 +64,16 @@ export function diskProblems(path: string, disk: Disk): string[] {
   const iops = known(givenIops);
   const within = (key: string, value: number | undefined, [min, max]: Range, where = ""): void => {
     if (value === undefined || (value >= min && value <= max)) return;
-    problems.push(`${path}.${key} is ${value}, but ${type}${where} takes ${min} to ${max}. Set a value in that range.`);
+    const cause = `${path}.${key} is ${value}, but ${type}${where} takes ${min} to ${max}.`;
+    problems.push(refusal("out-of-range", `${cause} Set a value in that range.`));
   };
 
   within("sizeGiB", size, limits.sizeGiB);
   if (!limits.iops) {
-    if (givenIops !== undefined) problems.push(`${path}.iops cannot be set on ${type}. Remove it, or use gp3.`);
+    if (givenIops !== undefined) conflict(`${path}.iops cannot be set on ${type}. Remove it, or use gp3.`);
   } else if (givenIops === undefined) {
-    problems.push(`${path}.iops is missing, and ${type} requires it. Set it to at least ${limits.iops[0]}.`);
+    const fix = `Set it to at least ${limits.iops[0]}.`;
+    problems.push(refusal("missing-argument", `${path}.iops is missing, and ${type} requires it. ${fix}`));
   } else {
     const [min, max] = limits.iops;
     const forSize = Math.max(min, (size ?? max) * (limits.iopsPerGiB ?? max));
@@ -79,7 +85,7 @@ export function diskProblems(path: string, disk: Disk): string[] {
     const where = forIops < max ? ` with ${iops} IOPS` : "";
     within("throughputMiBps", known(throughput), [min, Math.min(max, forIops)], where);
   } else if (throughput !== undefined) {
-    problems.push(`${path}.throughputMiBps cannot be set on ${type}. Remove it, or use gp3.`);
+    conflict(`${path}.throughputMiBps cannot be set on ${type}. Remove it, or use gp3.`);
   }
   return problems;
 }

@@ -4,7 +4,13 @@ import { bootEnded, describeWithGuests, fixture, type HostStack, hostStack, inst
 describeWithGuests("a failing script", (lab) => {
   let host: HostStack;
   const broken = { userData: [script("echo fine"), { file: fixture("migrate.sh") }] };
-  const explanation = [/migrate\.sh/, /\b(code|status|with) 3\b/, /migrating invoices/, /relation invoices does not/];
+  const explanation = [
+    "script-failed",
+    /migrate\.sh/,
+    /\b(code|status|with) 3\b/,
+    /migrating invoices/,
+    /relation invoices does not/,
+  ];
 
   it("fails `up` with its file name, exit code and last lines, and the old host keeps running", async () => {
     host = await hostStack(lab, { userData: [script('echo version=1 >>"$EC2_HOST_OUTPUTS"')] });
@@ -49,17 +55,17 @@ describeWithGuests("a boot that cloud-init calls good", (lab) => {
 
   it("fails if a cloud-config was dropped", async () => {
     // Only the host can see this: the template is fine until it is rendered.
-    await host.fails({ userData: [{ file: fixture("packages.yaml") }] }, /packages\.yaml/, /drop|ignore/);
+    await host.fails({ userData: [{ file: fixture("packages.yaml") }] }, /packages\.yaml/, "part-dropped");
   });
 
   it("fails if a script reboots mid-way, naming that script", async () => {
     const userData = [script("echo first"), { file: fixture("upgrade.sh") }, script("echo never")];
-    await host.fails({ userData }, /upgrade\.sh/, /reboot/, /new kernel installed/);
+    await host.fails({ userData }, /upgrade\.sh/, "cut-short", /new kernel installed/);
   });
 
   it("fails if the outputs are too large, and does not cut them", async () => {
     const userData = [script('echo "noise=$(head -c 9000 /dev/urandom | base64 -w0)" >>"$EC2_HOST_OUTPUTS"')];
-    await host.fails({ userData }, /EC2_HOST_OUTPUTS|outputs/, /too (large|much|long)|limit|at most/);
+    await host.fails({ userData }, "bad-outputs");
   });
 });
 
@@ -76,7 +82,7 @@ describeWithGuests("a volume that never arrives", (lab) => {
       ],
     });
     lab.fleet.withhold = () => true;
-    await host.fails({}, /pgdata/, /vol-[0-9a-f]+/);
+    await host.fails({}, "volume-never-arrived", /pgdata/, /vol-[0-9a-f]+/);
     const [guest] = lab.fleet.running;
     await guest.run("systemctl is-system-running --wait || true");
     assert.equal(await guest.run("ls -A /data /var/ran /var/written 2>/dev/null | grep -v : || true"), "");

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { type GuestSandbox, type Release, startGuestSandbox, until } from "../../sandbox/guest";
-import { succeeded } from "../support/engine";
+import { failed, succeeded } from "../support/engine";
 
 export const CLOUD_INIT = { bookworm: "22.4", trixie: "25.1" };
 export const script = (body) => ({ content: `#!/bin/sh\n${body}\n` });
@@ -47,7 +47,7 @@ export async function hostStack({ sandbox, fleet }: GuestSandbox, initial = {}) 
   const { SubnetId: subnetId, AvailabilityZone: zone } = Subnets[0];
   const stack = await sandbox.stack({ program: fixture("program.js") });
   const options = (edit) => ({
-    env: { HOST_ARGS: JSON.stringify({ ...host.args, ...edit }) },
+    env: { HOST_ARGS: JSON.stringify({ ...host.args, ...edit }), HOST_PACKAGE: host.package },
     skipPreview: true,
     signal: fleet.broken,
   });
@@ -56,6 +56,8 @@ export async function hostStack({ sandbox, fleet }: GuestSandbox, initial = {}) 
     zone,
     args: { subnetId, instanceType: "t3.small", ...initial },
     outputs: {},
+    /** The folder of another version of ec2-host to run. */
+    package: "",
     /** What the `up` that is running, or the last one, has printed. */
     printed: "",
 
@@ -78,13 +80,11 @@ export async function hostStack({ sandbox, fleet }: GuestSandbox, initial = {}) 
       return update;
     },
 
-    /** Requires `up` to fail with an error that matches every pattern and has no stack trace. */
-    async fails(edit, ...patterns) {
-      const { code, output, diagnostics } = await host.tryUp(edit);
-      assert.notEqual(code, 0, output);
-      const errors = diagnostics.filter(({ severity }) => severity === "error").map(({ message }) => message);
-      for (const pattern of patterns) assert.match(errors.join("\n"), pattern);
-      assert.doesNotMatch(errors.join("\n"), /\n\s+at .*:\d+:\d+|Traceback|error serializing/);
+    /** Requires `up` to fail with these codes, and with an error that matches every pattern. */
+    async fails(edit, ...expected) {
+      const run = failed(await host.tryUp(edit), ...expected.filter((each) => typeof each === "string"));
+      const errors = run.diagnostics.filter(({ severity }) => severity === "error").map(({ message }) => message);
+      for (const pattern of expected.filter((each) => each instanceof RegExp)) assert.match(errors.join("\n"), pattern);
     },
 
     /** Waits for a line from an `up` that must not have ended yet. */

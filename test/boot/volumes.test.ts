@@ -22,7 +22,7 @@ describeWithGuests("volumes on a running host", (lab) => {
 
   it("fails to remove a busy volume, and leaves it mounted", async () => {
     await host.run("systemd-run --unit=user -p 'WorkingDirectory=/srv/my cache' sleep infinity");
-    await host.fails({ volumes: { data } }, /\/srv\/my cache/, /busy|in use/);
+    await host.fails({ volumes: { data } }, /\/srv\/my cache/, "volume-busy");
     assert.equal(await host.run("findmnt -no FSTYPE '/srv/my cache'"), "xfs");
     assert.equal((await describeVolume(host.outputs.volumeIds.cache)).State, "in-use");
   });
@@ -59,7 +59,11 @@ describeWithGuests("volumes on a running host", (lab) => {
     for (const use of [`echo start=2048 | sfdisk -q ${disk}`, `wipefs -aq ${disk}; mkswap ${disk}`]) {
       await host.run(use);
       const before = await fingerprint();
-      await host.fails({ volumes: { ...volumes, used: { ...raw, mountPath: "/used" } } }, /used/);
+      await host.fails(
+        { volumes: { ...volumes, used: { ...raw, mountPath: "/used" } } },
+        "volume-unknown-contents",
+        /used/,
+      );
       assert.equal(await fingerprint(), before);
       assert.equal(await isMounted("/used"), false);
       await host.up({ volumes });
@@ -69,7 +73,7 @@ describeWithGuests("volumes on a running host", (lab) => {
   it("mounts someone else's volume with its data, never formats it, and leaves it after destroy", async () => {
     const { VolumeId } = await lab.sandbox.aws("ec2", "create_volume", { Size: 1, AvailabilityZone: host.zone });
     const volumes = { ...host.args.volumes, theirs: { volumeId: VolumeId, mountPath: "/theirs" } };
-    await host.fails({ volumes }, /theirs/);
+    await host.fails({ volumes }, "wrong-file-system", /theirs/);
     assert.equal(await host.run(`blkid -p ${device(VolumeId)} || true`), "");
     await host.run(`mkdir /tmp/seed; echo kept >/tmp/seed/marker; mkfs.ext4 -q -d /tmp/seed ${device(VolumeId)}`);
     await host.up({ volumes });

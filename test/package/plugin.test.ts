@@ -6,7 +6,7 @@ import { deflateSync } from "node:zlib";
 import { join as shellWords } from "shlex";
 import { parse } from "yaml";
 import { settingsHash } from "../../components/agent/protocol";
-import { network } from "../engine/host/harness";
+import { argumentsIn, network } from "../engine/host/harness";
 import { scenario, succeeded } from "../support/engine";
 import { FIXTURES, PATH, pluginFolder, ROOT, scratch } from "./release";
 
@@ -148,8 +148,7 @@ describe("the plugin for other languages", () => {
 
     const db = { ...machine, agent: false, adoptInstanceId, adoptResourceName: "plain" };
     const { output } = await up({ db });
-    const advice = output.slice(output.lastIndexOf("Set:")).matchAll(/^ +(\w+): (.*),(?:\] \{)?$/gm);
-    const pasted = Object.fromEntries(Array.from(advice, ([, name, value]) => [name, JSON.parse(value)]));
+    const pasted = argumentsIn(output);
     const adopted = succeeded(await up({ db: { ...db, ...pasted } }));
     assert.doesNotMatch(changes(adopted).join(), /(create|replace|delete) (db-instance|plain)/);
     assert.equal((await stack.outputs()).db.instanceId, adoptInstanceId);
@@ -168,7 +167,7 @@ describe("the plugin for other languages", () => {
     const run = await up({ db: { subnetId, instanceType: "t3.small", userData } });
     assertCleanFailure(
       run,
-      /UNKNOWN: Ec2Host "db" has 2 problems:.*userData\[1\] holds a Pulumi secret.*tab\.yaml:3:1/s,
+      /UNKNOWN: Ec2Host "db" has 2 problems:.*userData\[1\] .*\[secret-in-user-data\].*tab\.yaml:3:1/s,
     );
     assert.doesNotMatch(run.output, /hunter2/);
     assert.deepEqual(
@@ -204,7 +203,7 @@ describe("the plugin for other languages", () => {
     const report = await agentOf(sandbox, stack, running);
     await report({ failures: [{ part: "runcmd", what: "exited with code 3", lines: [] }], outputs: {} });
     const run = await running;
-    assertCleanFailure(run, /runcmd exited with code 3/);
+    assertCleanFailure(run, /runcmd exited with code 3.*\[boot-failed\]/s);
     assert.doesNotMatch(changes(run).join(), /after-db|uses-db/);
   });
 

@@ -1,14 +1,13 @@
 import assert from "node:assert/strict";
-import { scenario, succeeded } from "../../support/engine";
+import { failed, scenario, scenarioSince, succeeded } from "../../support/engine";
 import { changed, errors, GOOD_BOOT, simulatedHost } from "./simulated-host";
 
 const script = (body) => ({ content: `#!/bin/sh\n${body}\n` });
 const ESCAPES = "\x1b[2J<{%fg 1%}>";
 
 /** Requires one error of ours, under the host's name, with no stack trace. */
-function failure(run) {
-  assert.notEqual(run.code, 0, run.output);
-  assert.doesNotMatch(run.output, /\n\s+at |serializing|promise leak/);
+function failure(run, ...expected) {
+  failed(run, ...expected);
   const ours = errors(run).filter(({ urn }) => urn?.endsWith("Ec2Host::db"));
   assert.equal(ours.length, 1, run.output);
   return ours[0].message;
@@ -47,7 +46,12 @@ describe("the boot, as pulumi up sees it", () => {
     const edit = { secrets: { password: "second" } };
     const preview = changed(succeeded(await host.run("preview", edit)));
     assert.deepEqual(preview, ["replace db-secrets-version", "update db-agent"]);
-    assert.match(failure(await host.up(edit, (say) => say({ ...GOOD_BOOT, problems: ["No route."] }))), /No route\./);
+    const problems = [{ code: "secrets-unavailable", message: "No route." }];
+    failure(
+      await host.up(edit, (say) => say({ ...GOOD_BOOT, problems })),
+      "settings-not-applied",
+      "secrets-unavailable",
+    );
     const attempts = [];
     succeeded(await host.up({}, (say, { settings }) => attempts.push(settings.attempt) && say(GOOD_BOOT)));
     assert.deepEqual(attempts, [1]);
@@ -57,15 +61,86 @@ describe("the boot, as pulumi up sees it", () => {
   scenario("keeps the predecessor through a bad boot, which fails the next update too", async (sandbox) => {
     const host = await simulatedHost(sandbox, { userData: [script("true")] });
     const { instanceId } = await host.boot();
-    const failures = [{ part: "runcmd", what: "exited with code 3", lines: ["no such package"] }];
+    const failures = [
+      { code: "script-failed", part: "runcmd", what: "exited with code 3", lines: ["no such package"] },
+    ];
     const bad = await host.up({ userData: [script("exit 3")] }, (say) => say({ boot: { failures, outputs: {} } }));
     for (const run of [bad, await host.run("up")]) {
-      assert.match(failure(run), /exited with code 3.*\n.*no such package[\s\S]*pulumi up --replace .*db-instance/);
+      assert.match(
+        failure(run, "boot-failed", "script-failed"),
+        /exited with code 3.*\n.*no such package[\s\S]*pulumi up --replace .*db-instance/,
+      );
       assert.ok((await host.instances()).includes(instanceId));
       assert.doesNotMatch(run.output, /(uses-output|depends-on) delet/);
     }
     succeeded(await host.up({ userData: [script("echo fixed")] }));
     assert.deepEqual(await host.instances(), [(await host.stack.outputs()).instanceId]);
+  });
+
+  scenario("never deletes a host for a successor without a good verdict", async (sandbox) => {
+    const host = await simulatedHost(sandbox, { userData: [script("true")], bootTimeoutMinutes: 1 });
+    const { instanceId: serving } = await host.boot();
+    const isServing = async () => assert.ok((await host.instances()).includes(serving));
+    // It never reports, and someone stops it.
+    const stop = (_, { instanceId }) => host.aws("ec2", "stop_instances", { InstanceIds: [instanceId] });
+    failure(await host.up({ userData: [script("sleep infinity")] }, stop), "no-verdict");
+    for (const edit of [{}, { waitForBoot: false }]) failure(await host.run("up", edit), "no-verdict");
+    await isServing();
+
+    for (const action of ["RunInstances", "CreateDocument"]) {
+      const fault = await sandbox.faults.fail({ action, stack: host.stack.name });
+      const edit = { waitForBoot: undefined, userData: [script(`echo ${action}`)] };
+      assert.notEqual((await host.run("up", edit, { args: ["--continue-on-error"] })).code, 0);
+      assert.equal(await fault.clear(), 1);
+      await isServing();
+    }
+    succeeded(await host.up());
+    assert.deepEqual(await host.instances(), [(await host.stack.outputs()).instanceId]);
+  });
+
+  scenario("shows no change after a new tag, and asks again for a report that was lost", async (sandbox) => {
+    const host = await simulatedHost(sandbox);
+    const { instanceId } = await host.boot();
+    succeeded(await host.run("up", { tags: { team: "a" } }));
+    assert.deepEqual(changed(succeeded(await host.run("preview"))), []);
+    const [{ params }] = await sandbox.calls({ action: "CreateDocument", containing: instanceId });
+    await host.aws("ssm", "delete_parameter", { Name: params.Name });
+    succeeded(await host.run("refresh"));
+    assert.deepEqual(changed(succeeded(await host.up())), ["create db-report", "update db-agent"]);
+    assert.deepEqual(changed(succeeded(await host.run("preview"))), []);
+  });
+
+  scenario("starts a document afresh before it runs out of versions", async (sandbox) => {
+    const host = await simulatedHost(sandbox);
+    const { instanceId } = await host.boot();
+    const [{ params }] = await sandbox.calls({ action: "CreateDocument", containing: instanceId });
+    for (let version = 2; version <= 1000; version++) {
+      const Content = JSON.stringify({
+        schemaVersion: "2.2",
+        description: String(version),
+        mainSteps: [{ action: "aws:runShellScript", name: "a", inputs: {} }],
+      });
+      await host.aws("ssm", "update_document", { Name: params.Name, Content, DocumentVersion: "$LATEST" });
+    }
+    assert.deepEqual(changed(succeeded(await host.up({ logs: { journal: false } }))), ["replace db-agent"]);
+    assert.deepEqual(changed(succeeded(await host.up({ logs: undefined }))), ["update db-agent"]);
+  });
+
+  scenario("does not take a report that it may not read for one that is missing", async (sandbox) => {
+    const host = await simulatedHost(sandbox);
+    const { instanceId } = await host.boot();
+    await sandbox.faults.fail({ action: "GetParameter", containing: instanceId, code: "AccessDeniedException" });
+    failure(await host.run("preview"), "lookup-failed", /AccessDeniedException/);
+  });
+
+  scenarioSince("3.160.0", "lets a host whose boot failed be refreshed and destroyed", async (sandbox) => {
+    const host = await simulatedHost(sandbox, { volumes: { data: { sizeGiB: 1, onDelete: "delete" } } });
+    const failures = [{ code: "script-failed", part: "runcmd", what: "exited with code 3", lines: [] }];
+    failure(await host.up({}, (say) => say({ boot: { failures, outputs: {} } })), "boot-failed");
+    succeeded(await host.run("refresh", {}, { args: ["--run-program"] }));
+    failure(await host.run("up", {}, { args: ["--refresh", "--run-program"] }), "boot-failed");
+    succeeded(await host.run("destroy", {}, { args: ["--run-program"] }));
+    assert.deepEqual([await host.instances(), (await host.stack.export()).deployment.resources ?? []], [[], []]);
   });
 
   scenario("warns of a stopped host, and fails for one that is terminated meanwhile", async (sandbox) => {
@@ -78,7 +153,7 @@ describe("the boot, as pulumi up sees it", () => {
     const run = await host.up({ logs: undefined, bootTimeoutMinutes: 9 }, () =>
       host.aws("ec2", "terminate_instances", { InstanceIds }),
     );
-    assert.match(failure(run), /has been terminated/);
+    failure(run, "instance-terminated");
   });
 
   scenario("lets the agent detach a removed volume, and only until it has", async (sandbox) => {
@@ -87,8 +162,10 @@ describe("the boot, as pulumi up sees it", () => {
     });
     const { roleName, volumeIds } = await host.boot();
     const mayDetach = async () => JSON.stringify(await host.statements(roleName)).includes(volumeIds.data);
-    const busy = await host.up({ volumes: {} }, (say) => say({ ...GOOD_BOOT, problems: ["/data is busy."] }));
-    assert.match(failure(busy), /\/data is busy/);
+    const busy = await host.up({ volumes: {} }, (say) =>
+      say({ ...GOOD_BOOT, problems: [{ code: "volume-busy", message: "/data is busy." }] }),
+    );
+    failure(busy, "volume-busy");
     const retry = await host.up({}, async (say, { instanceId, settings }) => {
       assert.deepEqual([settings.volumes, await mayDetach()], [[], true]);
       await host.aws("ec2", "detach_volume", { VolumeId: volumeIds.data, InstanceId: instanceId });

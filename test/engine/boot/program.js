@@ -1,6 +1,6 @@
 // Declares the host that HOST_SPEC describes, and resources that use its boot.
 const aws = require("@pulumi/aws");
-const { Ec2Host } = require("ec2-host");
+const { Ec2Host } = require(process.env.HOST_PACKAGE || "ec2-host");
 
 const { args } = JSON.parse(process.env.HOST_SPEC);
 const host = new Ec2Host("db", args);

@@ -10,7 +10,9 @@ export const GOOD_BOOT = { boot: { failures: [], outputs: { token: "abc" } } };
 export async function simulatedHost(sandbox, initial = {}, region = "us-east-1") {
   const aws = (service, action, request = {}) => sandbox.aws(service, action, request, region);
   const { VpcId } = (await aws("ec2", "create_vpc", { CidrBlock: "10.0.0.0/16" })).Vpc;
-  const subnetId = (await aws("ec2", "create_subnet", { VpcId, CidrBlock: "10.0.1.0/24" })).Subnet.SubnetId;
+  const subnetId = (
+    await aws("ec2", "create_subnet", { VpcId, CidrBlock: "10.0.1.0/24", AvailabilityZone: `${region}a` })
+  ).Subnet.SubnetId;
   const stack = await sandbox.stack({ program: join(__dirname, "program.js"), config: { "aws:region": region } });
   const answered = new Set();
 
@@ -52,7 +54,7 @@ export async function simulatedHost(sandbox, initial = {}, region = "us-east-1")
     },
 
     async instances() {
-      const Filters = [{ Name: "instance-state-name", Values: ["pending", "running"] }];
+      const Filters = [{ Name: "instance-state-name", Values: ["pending", "running", "stopped"] }];
       const { Reservations } = await aws("ec2", "describe_instances", { Filters });
       const all = Reservations.flatMap(({ Instances }) => Instances);
       return all.filter(({ SubnetId }) => SubnetId === subnetId).map(({ InstanceId }) => InstanceId);

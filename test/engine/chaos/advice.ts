@@ -1,54 +1,72 @@
 import { succeeded } from "../../support/engine";
+import { newEntry } from "./edits";
+import { entryOf } from "./ledger";
 
-/** Puts a volume's entry, and the host's zone, back as the volume is. */
-async function undo({ args, world }, id, onDelete) {
-  const { key, entry, zone } = (await world.volumes()).find((volume) => volume.id === id);
-  const kmsKeyId = world.kmsKeys.find((arn) => arn === entry.kmsKeyId);
-  args.volumes[key] = { ...entry, kmsKeyId, onDelete };
-  if (world.zones[args.subnetId] !== zone) args.subnetId = world.subnets.find((id) => world.zones[id] === zone);
+const volumeIn = async ({ world }, text) => {
+  const [id] = /vol-\w+/.exec(text);
+  return (await world.volumes()).find((volume) => volume.id === id);
+};
+
+/** Puts a volume's entry, and the host's zone, back as the volume is. One who insists makes the change again later. */
+async function undo(user, text, onDelete) {
+  const { args, world } = user;
+  if (user.insists) user.putOff();
+  const volume = await volumeIn(user, text);
+  const kmsKeyId = world.kmsKeys.find((arn) => arn === volume.entry.kmsKeyId);
+  if (!entryOf(volume, args)) args.volumes[volume.key] = newEntry(args.agent, volume.place);
+  Object.assign(entryOf(volume, args), volume.entry, {
+    kmsKeyId,
+    onDelete: user.insists || !text.includes("protected") ? onDelete : "protect",
+  });
+  if (world.zones[args.subnetId] !== volume.zone)
+    args.subnetId = world.subnets.find((id) => world.zones[id] === volume.zone);
 }
 
-/** Each sentence of advice that a user can act on, and how one does. */
-const ADVICE = [
-  [
-    /volumes\.(\w+)\.sizeGiB is \d+, but .* Set (\d+) or more/g,
-    ({ args }, key, size) => Object.assign(args.volumes[key], { sizeGiB: Number(size) }),
-  ],
-  [/volumes\.(\w+)\.onDelete cannot change alone/g, ({ args }, key) => args.volumes[key].sizeGiB++],
-  [
-    /(vol-\w+) is protected\. (?:Undo the change|Put the key back)\. .* first set onDelete to "retain"/g,
-    async (user, id) => {
-      if (user.insists) user.putOff();
-      await undo(user, id, user.insists ? "retain" : "protect");
-    },
-  ],
-  [
-    /(vol-\w+) still has onDelete "\w+".* Undo the change, run pulumi up with onDelete "(\w+)"/g,
-    async (user, id, onDelete) => {
-      if (user.insists) user.putOff();
-      await undo(user, id, onDelete);
-    },
-  ],
-  [
-    /aws ec2 detach-volume --volume-id (vol-\w+)/g,
-    ({ world }, VolumeId) => world.sandbox.aws("ec2", "detach_volume", { VolumeId }),
-  ],
-  [/Run `?pulumi (?:up --)?refresh/g, refresh],
-  [
-    /aws ssm delete-parameter --name (\S+)/g,
-    ({ world }, Name) => world.sandbox.aws("ssm", "delete_parameter", { Name }),
-  ],
-  [/Run pulumi up again\./g, () => {}],
-  [
-    /create-snapshot --volume-id (vol-\w+).* set volumes\.(\w+)\.snapshotId/g,
-    async ({ args, world }, id, key) => {
-      const { entry } = (await world.volumes()).find((volume) => volume.id === id);
-      const sizeGiB = Math.max(entry.sizeGiB, args.volumes[key].sizeGiB);
-      Object.assign(args.volumes[key], { snapshotId: await world.takeSnapshot(id), sizeGiB });
-    },
-  ],
+async function restore(user, text) {
+  const volume = await volumeIn(user, text);
+  const entry = user.args.volumes[/volumes\.(\w+)\.snapshotId/.exec(text)[1]];
+  const sizeGiB = Math.max(volume.entry.sizeGiB, entry.sizeGiB);
+  Object.assign(entry, { snapshotId: await user.world.takeSnapshot(volume.id), sizeGiB });
+}
+
+const entryIn = ({ args }, text) => args.volumes[/volumes\.(\w+)/.exec(text)[1]];
+
+const detach = ({ world }, text) =>
+  world.sandbox.aws("ec2", "detach_volume", { VolumeId: /--volume-id (\S+)/.exec(text)[1] });
+
+/** By code, how a user does what the error says. */
+const ADVICE = {
+  "volume-shrink": (user, text) => Object.assign(entryIn(user, text), { sizeGiB: Number(/Set (\d+)/.exec(text)[1]) }),
+  "on-delete-needs-modification": (user, text) => entryIn(user, text).sizeGiB++,
+  "volume-protected": (user, text) => undo(user, text, "retain"),
+  "on-delete-not-applied": (user, text) => undo(user, text, /run pulumi up with onDelete "(\w+)"/.exec(text)[1]),
+  "volume-renamed"({ args }, text) {
+    const [, key, previousKey] = /set volumes\.(\w+)\.previousKey to "(\w+)"/.exec(text);
+    // Two entries may be told the same.
+    if (!Object.values(args.volumes).some((entry) => entry.previousKey === previousKey))
+      args.volumes[key].previousKey = previousKey;
+  },
+  "blank-volume": (user, text) => (text.includes("Undo the change") ? undo(user, text, "retain") : restore(user, text)),
+  "swap-unfinished": restore,
+  "detach-first": detach,
+  "volume-still-attached": detach,
+  async "volume-gone"(user, text) {
+    await refresh(user);
+    await user.world.sandbox.aws("ssm", "delete_parameter", { Name: /--name (\S+)/.exec(text)[1] });
+  },
+  async "instance-stopped"(user, text) {
+    await user.world.sandbox.aws("ec2", "start_instances", { InstanceIds: [/--instance-ids (\S+)/.exec(text)[1]] });
+    await refresh(user);
+  },
+  "instance-terminated": refresh,
+  "volume-detached": refresh,
+  "volume-not-modified": refresh,
+  "update-unfinished"() {},
+};
+
+/** The provider's own errors, which have no code. The remedies are the manual's. */
+const REMEDIES = [
   [/EBS Volume \((vol-\w+)\).*VolumeModificationRateExceeded/g, ({ world }, id) => world.sandbox.passDay(id)],
-  // The provider's own errors, after a call that took effect unnoticed. The remedy is the manual's.
   [
     /SSM Document \((\S+)\).*(?:DocumentAlreadyExists|InvalidDocumentVersion)/g,
     async (user, Name) => {
@@ -63,13 +81,17 @@ export async function refresh(user) {
   user.toldToRefresh = false;
 }
 
-/** Does what the errors of a run say, and returns the sentences that it acted on. */
+/** Does what the errors of a run say, and returns what it acted on. */
 export async function followAdvice(user, { diagnostics }) {
-  const errors = diagnostics.filter(({ severity }) => severity === "error").map(({ message }) => message);
-  const text = [...new Set(errors)].join("\n");
+  const errors = [...new Set(diagnostics.filter(({ severity }) => severity === "error").map(({ message }) => message))];
   const followed = [];
-  for (const [pattern, act] of ADVICE) {
-    for (const [sentence, ...values] of text.matchAll(pattern)) {
+  for (const [, text, code] of errors.flatMap((error) => [...error.matchAll(/(.*?)\s\[([a-z-]+)\]$/gms)])) {
+    if (!ADVICE[code]) continue;
+    await ADVICE[code](user, text);
+    followed.push(code);
+  }
+  for (const [pattern, act] of REMEDIES) {
+    for (const [sentence, ...values] of errors.join("\n").matchAll(pattern)) {
       await act(user, ...values);
       followed.push(sentence);
     }

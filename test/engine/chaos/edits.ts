@@ -4,6 +4,15 @@ import { IMAGE_PARAMETERS } from "./world";
 const KEYS = ["a", "b", "c", "d"];
 const POLICIES = ["protect", "retain", "snapshot", "delete"];
 
+const PLACES = ["/mnt/1", "/mnt/2", "/mnt/3", "/mnt/4"];
+
+/** Where the user's programs look for the data. Without the agent, they mount it there themselves. */
+export const placeOf = (entry) => entry.tags.place;
+
+export function newEntry(agent, place, onDelete) {
+  return { sizeGiB: 10, type: "gp3", onDelete, tags: { place }, ...(agent ? { mountPath: place } : {}) };
+}
+
 const pick = (choices, n) => choices[n % choices.length];
 const other = (choices, current, n) =>
   pick(
@@ -12,7 +21,7 @@ const other = (choices, current, n) =>
   );
 const freeKey = ({ volumes }, n) =>
   pick(
-    KEYS.filter((key) => !volumes[key]),
+    KEYS.filter((key) => !volumes[key] && !Object.values(volumes).some(({ previousKey }) => previousKey === key)),
     n,
   );
 
@@ -39,13 +48,23 @@ export const EDITS = {
   subnet: ofHost(({ subnetId }, n, { subnets }) => ({ subnetId: other(subnets, subnetId, n) })),
   add({ args }, which, n) {
     const key = freeKey(args, which);
-    if (key) args.volumes[key] = { sizeGiB: 10, type: "gp3", onDelete: pick(POLICIES, n) };
+    const taken = Object.values(args.volumes).map(placeOf);
+    if (key)
+      args.volumes[key] = newEntry(
+        args.agent,
+        pick(
+          PLACES.filter((place) => !taken.includes(place)),
+          which,
+        ),
+        pick(POLICIES, n),
+      );
   },
   remove: withVolume(({ args }, key) => delete args.volumes[key]),
   rename: withVolume(({ args }, key, n) => {
     const renamed = freeKey(args, n);
     if (!renamed) return;
-    args.volumes[renamed] = args.volumes[key];
+    // Half of the users have read the manual.
+    args.volumes[renamed] = { ...args.volumes[key], previousKey: n % 2 ? key : undefined };
     delete args.volumes[key];
   }),
   grow: ofVolume(({ sizeGiB }) => ({ sizeGiB: sizeGiB + 5 })),

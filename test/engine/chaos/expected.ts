@@ -10,6 +10,7 @@ export async function assertDeployed(world, args, { instanceId, volumeIds }) {
   const { aws } = world.sandbox;
   const instance = (await world.instances()).find(({ InstanceId }) => InstanceId === instanceId);
   assert.ok(instance, `up succeeded, but ${instanceId} is terminated`);
+  assert.ok(instance.State.Name === "running" || world.isStoppedByUser, `up succeeded, but ${instanceId} is stopped`);
   const image = (await aws("ssm", "get_parameter", { Name: IMAGE_PARAMETERS[args.image] })).Parameter.Value;
   assert.deepEqual(
     [instance.SubnetId, instance.InstanceType, instance.ImageId],

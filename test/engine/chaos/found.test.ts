@@ -7,9 +7,19 @@ const refused = (action, step) => ({ ...step, fail: [action] });
 const unanswered = (action, step) => ({ ...refused(action, step), afterEffect: true });
 const REVERT = edit("revert");
 const ADD_UNPROTECTED = edit("add", 0, 3);
+const RETAIN = edit("onDelete", 0, 0);
+const RENAME = edit("rename", 0, 0);
+const RENAME_WITH_PREVIOUS_KEY = edit("rename", 0, 1);
+const OTHER_ZONE = edit("subnet", 0, 1);
 
 const WITHOUT_AGENT = {
   "a refused change of type is not forgotten": [refused("ModifyInstanceAttribute", edit("instanceType"))],
+  "a refused start is not forgotten": [refused("StartInstances", edit("instanceType")), { first: "refresh" }],
+  "a change of type is taken back with the host stopped": [
+    refused("ModifyInstanceAttribute", edit("instanceType")),
+    REVERT,
+  ],
+  "the advice for another zone moves the data": [{ ...OTHER_ZONE, insists: true }],
   "a refused change of onDelete is not forgotten": [refused("PutParameter", edit("onDelete", 1))],
   "an image is taken back before it was recorded": [refused("PutParameter", edit("image")), REVERT],
   "a replacement is taken back once the instance is gone": [unanswered("TerminateInstances", edit("userData")), REVERT],
@@ -17,6 +27,9 @@ const WITHOUT_AGENT = {
 };
 
 const WITH_AGENT = {
+  "the advice for a renamed key keeps the data": [RETAIN, RENAME],
+  "a rename is taken back half-way": [refused("DeleteParameter", RENAME_WITH_PREVIOUS_KEY), REVERT],
+  "the advice for another KMS key moves the data": [RETAIN, { ...edit("rekey"), insists: true }],
   "the edit that protects a volume does not delete it": [
     {
       edits: [

@@ -3,7 +3,7 @@ import { succeeded } from "../../support/engine";
 import { describe, script } from "../host/harness";
 import { followAdvice, refresh } from "./advice";
 import { simulatedAgent } from "./agent";
-import { EDITS } from "./edits";
+import { EDITS, newEntry } from "./edits";
 import { assertDeployed, launchOf } from "./expected";
 import { createLedger } from "./ledger";
 import { createWorld } from "./world";
@@ -31,10 +31,7 @@ class User {
       image: "amazon-linux-2023",
       userData: [script("echo first")],
       tags: world.tags,
-      volumes: {
-        a: { sizeGiB: 10, type: "gp3", onDelete: "protect" },
-        b: { sizeGiB: 10, type: "gp3", onDelete: "delete" },
-      },
+      volumes: { a: newEntry(agent, "/mnt/1", "protect"), b: newEntry(agent, "/mnt/2", "delete") },
     };
     this.previous = structuredClone(this.args);
   }
@@ -51,6 +48,7 @@ class User {
   }
 
   async power(verb) {
+    this.world.isStoppedByUser = verb === "stop";
     for (const { InstanceId } of await this.world.instances()) {
       await this.world.sandbox.aws("ec2", `${verb}_instances`, { InstanceIds: [InstanceId] });
     }
@@ -126,6 +124,7 @@ class User {
       assert.equal(outputs.instanceId, this.instanceId, "the host was replaced, and no edit asked for that");
     }
     this.instanceId = outputs.instanceId;
+    for (const entry of Object.values(this.args.volumes)) delete entry.previousKey;
     this.launches = new Set([launchOf(this.args)]);
   }
 

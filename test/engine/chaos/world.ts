@@ -5,9 +5,9 @@ export const IMAGE_PARAMETERS = {
   "debian-13": "/aws/service/debian/release/13/latest/amd64",
 };
 
-// Engines before 3.135, such as the sandbox's, write a state that they themselves find invalid while they resume a
+// Engines before 3.135, such as conda-forge's, write a state that they themselves find invalid while they resume a
 // delete-first replacement. It is whole again by the end of the update.
-const LENIENT = "--disable-integrity-checking";
+const leniency = (sandbox) => (sandbox.pulumiIsAtLeast("3.135.0") ? [] : ["--disable-integrity-checking"]);
 const BY_HAND = "taken by hand";
 
 /** One stack, and what EC2 says about it. Nothing here asks the component or reads the stack's state. */
@@ -27,13 +27,13 @@ export async function createWorld(sandbox) {
     subnets: Object.keys(zones),
     kmsKeys: [await newKey(), await newKey()],
     run: (command, program, { args = [], ...options } = {}) =>
-      run(command, program, { ...options, args: [...args, LENIENT] }),
+      run(command, program, { ...options, args: [...args, ...leniency(sandbox)] }),
 
     /** The data volumes, each in the words of its entry in `volumes`. */
     async volumes() {
       const { Volumes } = await aws("ec2", "describe_volumes", { Filters });
       return Volumes.flatMap((volume) => {
-        const key = /^db-(.+)/.exec(volume.Tags.find(({ Key }) => Key === "Name")?.Value)?.[1];
+        const key = /^db-(\w+)/.exec(volume.Tags.find(({ Key }) => Key === "Name")?.Value)?.[1];
         const entry = {
           sizeGiB: volume.Size,
           type: volume.VolumeType,
@@ -41,7 +41,8 @@ export async function createWorld(sandbox) {
           snapshotId: volume.SnapshotId || undefined,
         };
         const instanceId = volume.Attachments?.[0]?.InstanceId;
-        return key ? { id: volume.VolumeId, key, entry, zone: volume.AvailabilityZone, instanceId } : [];
+        const place = volume.Tags.find(({ Key }) => Key === "place")?.Value;
+        return key ? { id: volume.VolumeId, key, place, entry, zone: volume.AvailabilityZone, instanceId } : [];
       });
     },
 
@@ -53,6 +54,10 @@ export async function createWorld(sandbox) {
 
     async takeSnapshot(VolumeId) {
       return (await aws("ec2", "create_snapshot", { VolumeId, Description: BY_HAND })).SnapshotId;
+    },
+
+    async sourceOf(snapshotId) {
+      return (await aws("ec2", "describe_snapshots", { SnapshotIds: [snapshotId] })).Snapshots[0].VolumeId;
     },
 
     async hasFinalSnapshot(id) {

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { scenario, succeeded } from "../../support/engine";
-import { hardware, hostStack, PACK } from "./harness";
+import { argumentsIn, hardware, hostStack, PACK } from "./harness";
 
 // As people really have it: the builder would normalise both the CRLF and the blank line.
 const USER_DATA = "#cloud-config\r\n\r\npackages: [git]\r\n";
@@ -21,8 +21,7 @@ async function follow(sandbox, host, output) {
       : { DisableApiTermination: { Value: true } };
     await sandbox.aws("ec2", "modify_instance_attribute", { InstanceId, ...change });
   }
-  const lines = output.slice(output.indexOf("Set:")).matchAll(/^ +(\w+): (.*),$/gm);
-  const pasted = Object.fromEntries(Array.from(lines, ([, name, value]) => [name, JSON.parse(value)]));
+  const pasted = argumentsIn(output);
   assert.match(output, /base64 --decode > adopted-user-data/);
   const file = join(host.stack.folder, "adopted-user-data");
   writeFileSync(file, USER_DATA);
@@ -33,8 +32,9 @@ async function adoptAndMoveOn(sandbox, host, adopt) {
   const id = adopt.adoptInstanceId;
   host.outputs = { instanceId: id };
   const disks = await host.devices();
+  const { MetadataOptions } = await host.instance();
   assert.deepEqual(Object.keys(disks).sort(), ["/dev/sdf", "/dev/sdg"]);
-  const refusal = await host.refuses(adopt, /EC2 would delete vol-/, /--disable-api-termination/);
+  const refusal = await host.refuses(adopt, "adoption-unsafe", "adoption-differs");
   assert.doesNotMatch(refusal, /packages/);
   const pasted = await follow(sandbox, host, refusal);
 
@@ -61,6 +61,7 @@ async function adoptAndMoveOn(sandbox, host, adopt) {
   const grown = await host.change({ volumes, terminationProtection: false });
   assert.deepEqual(grown, ["update db-instance", "update db-volume-sdf"]);
   assert.deepEqual([host.outputs.instanceId, (await host.volume("/dev/sdf")).Size], [id, 80]);
+  assert.deepEqual((await host.instance()).MetadataOptions, MetadataOptions);
 
   const userData = [{ file: pasted.userData[0].file }];
   const replaced = await host.change({ agent: true, waitForBoot: false, createRole: undefined, userData });
@@ -84,7 +85,10 @@ describe("adoption through the engine", () => {
         { DeviceName: "/dev/sdf", Ebs: { VolumeSize: 40, VolumeType: "gp2", DeleteOnTermination: true } },
         { DeviceName: "/dev/sdg", Ebs: { VolumeSize: 50, VolumeType: "gp3", Iops: 4000, Encrypted: true } },
       ],
-      TagSpecifications: [{ ResourceType: "instance", Tags: [{ Key: "team", Value: "data" }] }],
+      TagSpecifications: [{ ResourceType: "instance", Tags: [{ Key: "team", Value: "R&D" }] }],
+      // The provider would reset each of these, or replace the instance over it.
+      MetadataOptions: { HttpEndpoint: "disabled", HttpProtocolIpv6: "enabled" },
+      HibernationOptions: { Configured: true },
     });
     await adoptAndMoveOn(sandbox, host, { adoptInstanceId: Instances[0].InstanceId });
   });
@@ -107,12 +111,26 @@ describe("adoption through the engine", () => {
     await adoptAndMoveOn(sandbox, host, { adoptInstanceId: plainId, adoptResourceName: "plain" });
   });
 
-  scenario("it is refused with the agent, for a missing instance, and over a host that has one", async (sandbox) => {
-    const host = await hostStack(sandbox);
-    const adoptInstanceId = "i-0123456789abcdef0";
-    await host.refuses({ adoptInstanceId, agent: true }, /adoptInstanceId needs agent: false/);
-    await host.refuses({ adoptInstanceId }, /adoptInstanceId names no instance/);
-    await host.up();
-    await host.refuses({ adoptInstanceId }, /would discard i-/);
-  });
+  scenario(
+    "it is refused with the agent, for a missing or spot instance, and over a host that has one",
+    async (sandbox) => {
+      const host = await hostStack(sandbox);
+      const adoptInstanceId = "i-0123456789abcdef0";
+      await host.refuses({ adoptInstanceId, agent: true }, "conflicting-arguments");
+      await host.refuses({ adoptInstanceId }, "not-found");
+      const { Instances } = await sandbox.aws("ec2", "run_instances", {
+        ...{
+          ImageId: await imageId(sandbox),
+          InstanceType: "t3.small",
+          SubnetId: host.subnetId,
+          MinCount: 1,
+          MaxCount: 1,
+        },
+        InstanceMarketOptions: { MarketType: "spot" },
+      });
+      await host.refuses({ adoptInstanceId: Instances[0].InstanceId }, "cannot-adopt", /spot/);
+      await host.up();
+      await host.refuses({ adoptInstanceId }, "cannot-adopt");
+    },
+  );
 });

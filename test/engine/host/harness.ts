@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { succeeded } from "../../support/engine";
+import { failed, succeeded } from "../../support/engine";
 
 export const script = (body) => ({ content: `#!/bin/sh\n${body}\n` });
 export const fixture = (name) => join(__dirname, "fixtures", name);
@@ -30,7 +30,7 @@ export async function hostStack(sandbox, initial = {}, stackOptions = {}) {
   const stack = await sandbox.stack({ program: join(__dirname, "program.js"), ...stackOptions });
   const run = (command, edit = {}, { spec = {}, ...options } = {}) => {
     const HOST_SPEC = JSON.stringify({ ...host.spec, args: { ...host.args, ...edit }, ...spec });
-    return stack[command]({ ...options, env: { ...options.env, HOST_SPEC } });
+    return stack[command]({ ...options, env: { ...options.env, HOST_SPEC, HOST_PACKAGE: host.package } });
   };
   const host = {
     ...net,
@@ -38,6 +38,8 @@ export async function hostStack(sandbox, initial = {}, stackOptions = {}) {
     run,
     args: { subnetId: net.subnetId, instanceType: "t3.small", agent: false, ...initial },
     spec: {},
+    /** The folder of another version of ec2-host to run. */
+    package: process.env.HOST_PACKAGE ?? "",
     outputs: {},
 
     /** Previews and updates, and requires the preview to have foretold what happened to the hardware. */
@@ -56,15 +58,15 @@ export async function hostStack(sandbox, initial = {}, stackOptions = {}) {
     },
 
     /** Requires a refusal, with and without a preview, that changes nothing. */
-    async refuses(edit, ...messages) {
+    async refuses(edit, ...expected) {
       let output = "";
       for (const command of ["preview", "up"]) {
-        const result = await run(command, edit, { skipPreview: command === "up" });
+        const result = failed(await run(command, edit, { skipPreview: command === "up" }), ...expected);
         output = result.output;
-        assert.notEqual(result.code, 0, output);
-        assert.deepEqual(result.changes.filter(({ name }) => /^db-(?!identity)/.test(name)).map(describe), [], output);
-        assert.doesNotMatch(output, /\n\s+at /);
-        for (const message of messages) assert.match(output, message);
+        const children = result.changes.filter(
+          ({ type, name }) => type.startsWith("aws:") && !name.endsWith("-identity"),
+        );
+        assert.deepEqual(children.filter(({ urn }) => urn.includes("Ec2Host$")).map(describe), [], output);
       }
       return output;
     },
@@ -101,4 +103,10 @@ export async function hostStack(sandbox, initial = {}, stackOptions = {}) {
     },
   };
   return host;
+}
+
+/** The arguments that adoption's refusal says to paste. */
+export function argumentsIn(output) {
+  const lines = output.slice(output.lastIndexOf("Set:")).matchAll(/^ +(\w+): (.*),$/gm);
+  return Object.fromEntries(Array.from(lines, ([, name, value]) => [name, JSON.parse(value)]));
 }

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { scenario, succeeded } from "../../support/engine";
+import { failed, scenario, succeeded } from "../../support/engine";
 import { hardware, hostStack, PACK, script } from "./harness";
 
 const REPLACED = ["replace db-instance"];
@@ -23,7 +23,7 @@ async function rulesOf({ aws }, groupId) {
 }
 
 describe("the instance through the engine", () => {
-  scenario("defaults are safe, pass every rule, and keep their stored names", async (sandbox) => {
+  scenario("defaults are safe, pass every rule, and keep their stored records", async (sandbox) => {
     const host = await hostStack(sandbox, { agent: true, waitForBoot: false, volumes: { data: { sizeGiB: 1 } } });
     assert.deepEqual((await host.up({}, { policyPack: PACK })).violations, []);
     const { MetadataOptions, BlockDeviceMappings } = await host.instance();
@@ -35,39 +35,29 @@ describe("the instance through the engine", () => {
     assert.deepEqual(attached.AttachedPolicies, []);
     await host.refreshesClean();
 
-    // Renaming a child, or changing its type, deletes it in every user's stack.
     const { resources } = (await host.stack.export()).deployment;
     const children = resources.filter(({ parent }) => parent?.endsWith("::db"));
-    assert.deepEqual(children.map(({ urn, type }) => `${urn.split("::").at(-1)} ${type}`).sort(), [
-      "db-agent aws:ssm/document:Document",
-      "db-agent-policy aws:iam/rolePolicy:RolePolicy",
-      "db-attachment-data aws:ec2/volumeAttachment:VolumeAttachment",
-      "db-data-detach aws:iam/rolePolicy:RolePolicy",
-      "db-egress-all-1c1cafc3 aws:vpc/securityGroupEgressRule:SecurityGroupEgressRule",
-      "db-egress-all-551c52c8 aws:vpc/securityGroupEgressRule:SecurityGroupEgressRule",
-      "db-identity aws:ssm/parameter:Parameter",
-      "db-instance aws:ec2/instance:Instance",
-      "db-logs aws:cloudwatch/logGroup:LogGroup",
-      "db-profile aws:iam/instanceProfile:InstanceProfile",
-      "db-record aws:ssm/parameter:Parameter",
-      "db-record-data aws:ssm/parameter:Parameter",
-      "db-report aws:ssm/parameter:Parameter",
-      "db-role aws:iam/role:Role",
-      "db-security-group aws:ec2/securityGroup:SecurityGroup",
-      "db-session-manager aws:iam/rolePolicy:RolePolicy",
-      "db-volume-data aws:ebs/volume:Volume",
-      "db-volume-guard ec2-host:index:DestroyGuard",
-    ]);
     const stored = (name) => children.find(({ urn }) => urn.endsWith(`::${name}`)).inputs;
     const path = /^\/ec2-host\/records\/[\w-]{36}(?=\/host$)/.exec(stored("db-identity").name)[0];
     const { instanceId, volumeIds } = host.outputs;
+    const [fingerprint] = /(?<="fingerprint":")\w{16}/.exec(stored("db-record").insecureValue);
     assert.deepEqual(
       ["db-record", "db-record-data"].map(stored).map(({ name, insecureValue }) => [name, JSON.parse(insecureValue)]),
       [
-        [`${path}/instance`, { agent: true, image: "amazon-linux-2023/x86_64", id: instanceId }],
+        [
+          `${path}/instance`,
+          {
+            ...{ agent: true, image: "amazon-linux-2023/x86_64", id: instanceId },
+            ...{ urn: children[0].parent, instanceType: "t3.small", given: ["subnetId", "instanceType", "agent"] },
+            ...{ fingerprint, childIds: { byContent: "0dab c104", byKey: {} } },
+          },
+        ],
         [
           `${path}/volume/data/${volumeIds.data}`,
-          { id: volumeIds.data, key: "data", slug: "data", device: "/dev/sdf", onDelete: "protect" },
+          {
+            ...{ id: volumeIds.data, key: "data", slug: "data", device: "/dev/sdf", onDelete: "protect" },
+            ...{ mountPath: null, performance: { type: "gp3", iops: 3000, throughputMiBps: 125 } },
+          },
         ],
       ],
     );
@@ -81,8 +71,8 @@ describe("the instance through the engine", () => {
     assert.deepEqual(await host.change({ tags: { team: "a" } }), UPDATED);
     assert.deepEqual(await host.change({ instanceType: "t3.large" }), UPDATED);
     assert.deepEqual(await host.change({ image: undefined, amiId }), []);
-    await host.refuses({ amiId: "ami-0123456789abcdef0" }, /amiId ami-\w+ is not available/);
-    await host.refuses({ instanceType: "t4g.large" }, /amiId is an x86_64 image/);
+    await host.refuses({ amiId: "ami-0123456789abcdef0" }, "not-found");
+    await host.refuses({ instanceType: "t4g.large" }, "wrong-architecture");
     assert.deepEqual(await host.change({ image: "debian-12", amiId: undefined }), REPLACED);
     assert.equal(host.outputs.amiId, newer);
     assert.deepEqual(await host.change({ image: "ubuntu-24.04" }), REPLACED);
@@ -133,6 +123,7 @@ describe("the instance through the engine", () => {
     const { aws } = sandbox;
     const name = `options-${process.pid}`;
     await aws("ec2", "create_key_pair", { KeyName: name });
+    await aws("ec2", "create_placement_group", { GroupName: name, Strategy: "spread" });
     await aws("iam", "create_role", { RoleName: name, AssumeRolePolicyDocument: "{}" });
     await aws("iam", "create_instance_profile", { InstanceProfileName: name });
     await aws("iam", "add_role_to_instance_profile", { InstanceProfileName: name, RoleName: name });
@@ -186,6 +177,15 @@ describe("the instance through the engine", () => {
     assert.deepEqual([Size, VolumeType], [40, "gp3"]);
     succeeded(await host.run("refresh"));
     assert.deepEqual(await host.change({ associatePublicIp: false }), REPLACED);
+    await host.refuses({ rootVolume: { sizeGiB: 30 } }, "volume-shrink");
+
+    assert.deepEqual(await host.change({ keyName: undefined }), REPLACED);
+    assert.equal((await host.instance()).KeyName, undefined);
+    await host.isSettled();
+    assert.deepEqual(await host.change({ placement: undefined }), REPLACED);
+    const { GroupName, Tenancy } = (await host.instance()).Placement;
+    assert.deepEqual([GroupName || undefined, Tenancy], [undefined, "default"]);
+    await host.refreshesClean();
   });
 
   scenario("an Elastic IP stays through a new type and a replacement; one's own is never released", async (sandbox) => {
@@ -198,7 +198,7 @@ describe("the instance through the engine", () => {
     assert.deepEqual([host.outputs.publicIp, (await host.instance()).PublicIpAddress], [publicIp, publicIp]);
 
     const [{ AllocationId }] = (await sandbox.aws("ec2", "describe_addresses", { PublicIps: [publicIp] })).Addresses;
-    await host.refuses({ elasticIp: undefined, elasticIpAllocationId: AllocationId }, /Keep elasticIp: true/);
+    await host.refuses({ elasticIp: undefined, elasticIpAllocationId: AllocationId }, "address-would-be-released");
     const own = await sandbox.aws("ec2", "allocate_address", { Domain: "vpc" });
     await host.up({ elasticIp: undefined, elasticIpAllocationId: own.AllocationId });
     assert.equal(host.outputs.publicIp, own.PublicIp);
@@ -222,10 +222,14 @@ describe("the instance through the engine", () => {
     const host = await hostStack(sandbox, { terminationProtection: true, volumes: { data: { sizeGiB: 1 } } });
     await host.up();
     const edit = { userData: [script("true")] };
-    await host.refuses({ ...edit, terminationProtection: false }, /First set terminationProtection: false/);
-    const stopped = await host.run("up", { privateIp: "10.0.1.77" }, { skipPreview: true });
-    assert.match(stopped.output, /marked for protection/);
-    assert.deepEqual(stopped.changes, []);
+    for (const cause of [edit, { privateIp: "10.0.1.77" }]) {
+      for (const terminationProtection of [true, false]) {
+        const output = await host.refuses({ ...cause, terminationProtection }, "termination-protected");
+        assert.match(output, /terminationProtection/);
+        assert.doesNotMatch(output, /`protect` flag/);
+      }
+    }
+    failed(await host.run("destroy", {}, { skipPreview: true }), /onDelete, terminationProtection, aliases/);
     await host.up({ terminationProtection: false });
     assert.deepEqual(hardware(await host.up(edit)), REPLACED);
   });
@@ -242,10 +246,10 @@ describe("the instance through the engine", () => {
     const host = await hostStack(sandbox, { amiId: ImageId, userData: [{ content }] });
     await host.refuses(
       { secrets: { a: "b" }, logs: {}, volumes: { data: { sizeGiB: 1, mountPath: "/data" } }, subnetId: "subnet-0bad" },
-      /secrets needs the agent/,
-      /logs needs the agent/,
-      /volumes\.data\.mountPath needs the agent/,
-      /subnetId names no subnet/,
+      /secrets .*\[needs-agent\]/,
+      /logs .*\[needs-agent\]/,
+      /volumes\.data\.mountPath .*\[needs-agent\]/,
+      /subnetId .*\[not-found\]/,
     );
     assert.deepEqual((await host.up({}, { policyPack: PACK })).violations, []);
     assert.equal(String(await host.userData()), content);

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
-import { scenario, succeeded } from "../../support/engine";
+import { failed, scenario, succeeded, warningsOf } from "../../support/engine";
 import { describe as describeStep, hardware, hostStack, script } from "./harness";
 
 const newKey = async ({ aws }) => (await aws("kms", "create_key")).KeyMetadata.Arn;
@@ -32,7 +32,7 @@ describe("volumes through the engine", () => {
     for (const skipPreview of [false, true]) {
       const destroy = await host.run("destroy", {}, { skipPreview });
       assert.notEqual(destroy.code, 0);
-      assert.match(destroy.output, /protected/);
+      assert.match(destroy.output, /onDelete, aliases.* cannot be deleted/);
       assert.equal(await count(), resources);
     }
     assert.equal((await host.instance()).State.Name, "running");
@@ -42,19 +42,82 @@ describe("volumes through the engine", () => {
     const data = { sizeGiB: 20 };
     const host = await hostStack(sandbox, { volumes: { data } });
     await host.up();
-    await host.refuses({ volumes: { data: { sizeGiB: 10 } } }, /volumes\.data\.sizeGiB is 10.*Set 20 or more/);
-    await host.refuses({ volumes: { renamed: data } }, /volumes\.data was removed or renamed.*Put the key back/);
-    await host.refuses({ subnetId: host.otherZone }, /subnetId is in us-east-1b, and volumes\.data is in us-east-1a/);
+    await host.refuses({ volumes: { data: { sizeGiB: 10 } } }, "volume-shrink", /\b20 GiB/);
+    await host.refuses({ volumes: { renamed: data } }, "volume-renamed");
+    await host.refuses({ subnetId: host.otherZone }, "blank-volume", /us-east-1b/);
     const rekeyed = { ...data, kmsKeyId: await newKey(sandbox), onDelete: "delete" };
-    await host.refuses({ volumes: { data: rekeyed } }, /kmsKeyId is not the volume's key.*is protected/);
+    await host.refuses({ volumes: { data: rekeyed } }, "blank-volume", /kmsKeyId/);
 
     const before = host.outputs;
     host.spec = { name: "db-renamed", opts: { aliases: [{ name: "db" }] } };
     await host.up();
     assert.deepEqual(host.outputs, before);
     host.spec = { name: "db-renamed" };
-    await host.refuses({ volumes: {} }, /volumes\.data was removed/);
+    await host.refuses({ volumes: {} }, "volume-protected");
   });
+
+  scenario("previousKey keeps a volume, its device and its backups under a new key", async (sandbox) => {
+    const data = { sizeGiB: 5, mountPath: "/data", onDelete: "retain", backups: { everyHours: 6, keep: 2 } };
+    const host = await hostStack(sandbox, { agent: true, waitForBoot: false, volumes: { data } });
+    await host.up();
+    const id = host.outputs.volumeIds.data;
+    await host.refuses({ volumes: { pg: data } }, "volume-renamed", /volumes\.pg\.previousKey to "data"/);
+    const { changes } = await host.up({ volumes: { pg: { ...data, previousKey: "data" } } }, { skipPreview: false });
+    assert.deepEqual(changes.filter(({ op }) => op !== "update").map(describeStep), [
+      "create db-record-pg",
+      "delete db-record-data",
+    ]);
+    assert.deepEqual([host.outputs.volumeIds, await host.devices()], [{ pg: id }, { "/dev/sdf": id }]);
+    await host.isSettled();
+    await host.isSettled({ volumes: { pg: data } });
+  });
+
+  scenario("a blank volume in place of one that may be deleted gets a warning in the preview", async (sandbox) => {
+    const host = await hostStack(sandbox, { volumes: { data: { sizeGiB: 1, onDelete: "delete" } } });
+    await host.up();
+    const preview = succeeded(await host.run("preview", { subnetId: host.otherZone }));
+    assert.match(warningsOf(preview), new RegExp(`blank volume.*${host.outputs.volumeIds.data}`));
+  });
+
+  scenario("25 volumes fit in the role's policies through a replacement, whatever the names", async (sandbox) => {
+    const entries = Array.from({ length: 25 }, (_, n) => [
+      n ? `v${n}` : "replica-data",
+      { sizeGiB: 1, deviceName: `xvdb${String.fromCharCode(97 + n)}` },
+    ]);
+    const common = { agent: true, waitForBoot: false };
+    const host = await hostStack(sandbox, { ...common, volumes: Object.fromEntries(entries) });
+    host.spec = { others: { "db-replica": { ...host.args, volumes: { data: { sizeGiB: 1 } } } } };
+    await host.up();
+    assert.deepEqual(hardware(await host.up({ userData: [script("true")] })), ["replace db-instance"]);
+    const { PolicyNames } = await sandbox.aws("iam", "list_role_policies", { RoleName: host.outputs.roleName });
+    assert.equal(PolicyNames.length, 3);
+  });
+
+  scenario("speed that was raised in the console gets a warning, and no wait", async (sandbox) => {
+    const host = await hostStack(sandbox, { volumes: { data: { sizeGiB: 10 } } });
+    await host.up();
+    await sandbox.aws("ec2", "modify_volume", { VolumeId: host.outputs.volumeIds.data, Iops: 4000 });
+    assert.match(warningsOf(await host.up()), /volumes\.data\.iops is 3000.*4000/);
+    assert.equal((await host.volume("data")).Iops, 4000);
+  });
+
+  scenario(
+    "a subnet that would be deleted first and made in another zone is refused in the preview",
+    async (sandbox) => {
+      const host = await hostStack(sandbox, { volumes: { data: { sizeGiB: 1 } } });
+      const subnetId = (availabilityZone) => ({
+        $newSubnet: {
+          vpcId: host.vpcId,
+          cidrBlock: "10.0.8.0/24",
+          availabilityZone,
+          opts: { deleteBeforeReplace: true },
+        },
+      });
+      await host.up({ subnetId: subnetId("us-east-1a") });
+      failed(await host.run("up", { subnetId: subnetId("us-east-1b") }), "blank-volume");
+      assert.equal((await host.instance()).State.Name, "running");
+    },
+  );
 
   scenario("a stack of the same name elsewhere is not mistaken for this one", async (sandbox) => {
     const [one, other] = await Promise.all(
@@ -77,7 +140,7 @@ describe("volumes through the engine", () => {
     assert.deepEqual(await host.change({ subnetId: subnetId(8, "a") }), ["replace db-instance"]);
     assert.deepEqual(await host.devices(), { "/dev/sdf": volumeIds.data });
     const refused = await host.run("up", { subnetId: subnetId(9, "b") });
-    assert.match(refused.output, /subnetId is in us-east-1b/);
+    failed(refused, "blank-volume");
     assert.deepEqual(hardware(refused), []);
   });
 
@@ -136,7 +199,12 @@ describe("volumes through the engine", () => {
     const host = await hostStack(sandbox, { volumes: { data: { sizeGiB: 1, onDelete: "delete" } } });
     await host.up();
     const id = host.outputs.volumeIds.data;
-    await host.refuses({ volumes: {} }, /has no agent.*umount/, new RegExp(`aws ec2 detach-volume --volume-id ${id}`));
+    await host.refuses(
+      { volumes: {} },
+      "detach-first",
+      /umount/,
+      new RegExp(`aws ec2 detach-volume --volume-id ${id}`),
+    );
     await sandbox.aws("ec2", "detach_volume", { VolumeId: id });
     assert.deepEqual(await host.change({ volumes: {} }), ["delete db-volume-data"]);
     assert.equal(await host.volume(id), undefined);
@@ -152,15 +220,13 @@ describe("volumes through the engine", () => {
       const { instanceId, volumeIds } = host.outputs;
       const { resources } = (await host.stack.export()).deployment;
       const PolicyId = resources.find(({ type }) => type.startsWith("aws:dlm/")).id;
-      const { TargetTags, Schedules } = (await sandbox.aws("dlm", "get_lifecycle_policy", { PolicyId })).Policy
-        .PolicyDetails;
-      assert.deepEqual([Schedules[0].CreateRule.Interval, Schedules[0].RetainRule.Count], [6, 28]);
-      const Filters = TargetTags.map(({ Key, Value }) => ({ Name: `tag:${Key}`, Values: [Value] }));
-      const targets = (await sandbox.aws("ec2", "describe_volumes", { Filters })).Volumes;
-      assert.deepEqual(
-        targets.map(({ VolumeId }) => VolumeId),
-        [volumeIds.data],
-      );
+      const policy = async () => (await sandbox.aws("dlm", "get_lifecycle_policy", { PolicyId })).Policy.PolicyDetails;
+      const backedUp = async () => {
+        const Filters = (await policy()).TargetTags.map(({ Key, Value }) => ({ Name: `tag:${Key}`, Values: [Value] }));
+        return (await sandbox.aws("ec2", "describe_volumes", { Filters })).Volumes.map(({ VolumeId }) => VolumeId);
+      };
+      const [{ CreateRule, RetainRule }] = (await policy()).Schedules;
+      assert.deepEqual([CreateRule.Interval, RetainRule.Count, await backedUp()], [6, 28, [volumeIds.data]]);
 
       const snapshotId = (await sandbox.aws("ec2", "create_snapshot", { VolumeId: volumeIds.data })).SnapshotId;
       const restoring = host.change({ volumes: { data: { ...data, snapshotId } } });
@@ -172,8 +238,12 @@ describe("volumes through the engine", () => {
       assert.equal(host.outputs.instanceId, instanceId);
       assert.deepEqual(await host.devices(), { "/dev/sdf": host.outputs.volumeIds.data });
       assert.equal((await host.volume("data")).SnapshotId, snapshotId);
-      assert.equal((await host.volume(volumeIds.data)).State, "available");
+      const { State, Tags } = await host.volume(volumeIds.data);
+      assert.deepEqual([State, Tags.find(({ Key }) => Key === "Name").Value], ["available", "db-data (replaced)"]);
+      assert.deepEqual(await backedUp(), [host.outputs.volumeIds.data]);
       await host.refreshesClean();
+      await sandbox.aws("ec2", "delete_volume", { VolumeId: volumeIds.data });
+      assert.deepEqual(await host.change({}, { args: ["--refresh"] }), []);
     },
   );
 
@@ -186,13 +256,9 @@ describe("volumes through the engine", () => {
       stack: host.stack.name,
       code: "VolumeModificationRateExceeded",
     });
-    const failed = await host.run("up", edit, { skipPreview: true });
-    assert.notEqual(failed.code, 0);
-    assert.match(failed.output, /VolumeModificationRateExceeded/);
+    failed(await host.run("up", edit, { skipPreview: true }), /VolumeModificationRateExceeded/);
     assert.equal((await host.volume("data")).Size, 10);
-    const again = await host.run("up", edit, { skipPreview: true });
-    assert.notEqual(again.code, 0);
-    assert.match(again.output, /is still 10 GiB.*pulumi up --refresh/);
+    failed(await host.run("up", edit, { skipPreview: true }), "volume-not-modified", /pulumi up --refresh/);
     await host.up(edit, { args: ["--refresh"] });
     assert.equal((await host.volume("data")).Size, 30);
   });
@@ -204,7 +270,7 @@ describe("volumes through the engine", () => {
       await sandbox.aws("ec2", call, { VolumeId: host.outputs.volumeIds.data });
     }
     succeeded(await host.run("refresh"));
-    await host.refuses({}, /volumes\.data was vol-\w+, which no longer exists.*snapshotId/);
+    await host.refuses({}, "volume-gone");
     assert.deepEqual(await host.change({ volumes: { fresh: { sizeGiB: 1 } } }), ["create db-volume-fresh"]);
   });
 
@@ -213,8 +279,7 @@ describe("volumes through the engine", () => {
     const { urn } = (await host.up()).steps.find(({ name }) => name === "db-instance");
     const edit = { userData: [script("echo v2")] };
     const targeted = await host.run("up", edit, { skipPreview: true, args: ["--target", urn] });
-    assert.notEqual(targeted.code, 0);
-    assert.match(targeted.output, /--target-dependents/);
+    failed(targeted, "update-unfinished", /--target-dependents/);
     await host.up(edit);
     assert.deepEqual(await host.devices(), { "/dev/sdf": host.outputs.volumeIds.data });
   });

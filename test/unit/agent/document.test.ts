@@ -23,7 +23,7 @@ describe("the loader", () => {
   });
 
   it("finds the document by the name and the layout that every loader ever launched expects", () => {
-    assert.equal(protocol.channelPrefix("db-role"), `ec2-host-${sha256("db-role").slice(0, 16)}-`);
+    assert.equal(protocol.documentPrefix("db-role"), `ec2-host-${sha256("db-role").slice(0, 16)}-`);
     const [step] = JSON.parse(protocol.documentContent(agentPayload(), withFiles({}))).mainSteps;
     const archive = unzipSync(inflateSync(Buffer.from(step.inputs.runCommand[0], "base64")));
     assert.ok("__main__.py" in archive && "ec2_host/service.py" in archive);

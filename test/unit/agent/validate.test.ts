@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { logsProblems, mountPathProblems, secretsProblems } from "../../../components/agent/validate";
 
+const places = (problems) => problems.map(({ code, message }) => `${code} ${message.split(" ")[0]}`);
+
 describe("the agent's arguments", () => {
   it("accepts what people use, and what is not known yet", () => {
     for (const path of [
@@ -33,25 +35,26 @@ describe("the agent's arguments", () => {
     "/a ",
   ]) {
     it(`refuses the mount path ${JSON.stringify(path)}`, () => {
-      assert.match(mountPathProblems({ data: path }).join("\n"), /^volumes\.data\.mountPath is "[^\n]*$/);
+      assert.deepEqual(places(mountPathProblems({ data: path })), ["bad-argument volumes.data.mountPath"]);
     });
   }
 
   it("refuses two volumes in one place, however it is spelt", () => {
-    assert.match(mountPathProblems({ a: "/data", b: "/data//" }).join(), /^volumes\.b\..*volumes\.a is mounted there/);
+    assert.deepEqual(places(mountPathProblems({ a: "/data", b: "/data//" })), ["bad-argument volumes.b.mountPath"]);
   });
 
   it("names what is wrong with logs", () => {
     const problems = logsProblems({ retentionDays: 2, files: { "a:b": "/x", app: "app.log" } });
-    assert.match(
-      problems.join("\n"),
-      /^logs\.retentionDays is 2, .*\nlogs\.files has the name "a:b".*\nlogs\.files\.app is/,
-    );
+    assert.deepEqual(places(problems), [
+      "out-of-range logs.retentionDays",
+      "bad-argument logs.files",
+      "bad-argument logs.files.app",
+    ]);
   });
 
   it("refuses secrets that are no file name or too large, without showing a value", () => {
     const problems = secretsProblems({ "../x": "hunter2", "..": "", big: "hunter2".repeat(10_000) });
     assert.equal(problems.length, 3);
-    assert.doesNotMatch(problems.join(), /hunter2/);
+    assert.doesNotMatch(JSON.stringify(problems), /hunter2/);
   });
 });

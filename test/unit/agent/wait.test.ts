@@ -13,61 +13,65 @@ const HOST = {
   partLabels: { "001-setup.sh": "../my setup.sh", "cloud-config": "base.yaml" },
   bootTimeoutMinutes: 15,
 };
+const BUSY = { code: "volume-busy", message: "It is busy." };
 const GOOD = { failures: [], outputs: { a: "1" } };
-const failed = (part) => ({ failures: [{ part, what: "exited with code 3", lines: ["oh no"] }], outputs: {} });
+const failed = (part) => ({
+  failures: [{ code: "script-failed", part, what: "exited with code 3", lines: ["oh no"] }],
+  outputs: {},
+});
 
 /** `at` gives the report, and `state` the instance's state, for each second of a clock that does not wait. */
-function lineTo(at, state = () => "running") {
-  const line = {
+function monitorOf(at, state = () => "running") {
+  const monitor = {
     seconds: 0,
     calls: 0,
     printed: [],
     warned: [],
-    read: async () => ++line.calls && at(line.seconds),
-    state: async () => ++line.calls && state(line.seconds),
-    print: (text) => line.printed.push(text),
-    warn: (text) => line.warned.push(text),
-    fail: (text) => assert.fail(text),
-    now: () => line.seconds,
+    read: async () => ++monitor.calls && at(monitor.seconds),
+    state: async () => ++monitor.calls && state(monitor.seconds),
+    print: (text) => monitor.printed.push(text),
+    warn: (text) => monitor.warned.push(text),
+    fail: ({ code, message }) => assert.fail(Object.assign(new Error(message), { code })),
+    now: () => monitor.seconds,
     sleep: async (seconds) => {
-      line.seconds += seconds;
+      monitor.seconds += seconds;
     },
   };
-  return line;
+  return monitor;
 }
 
-const wait = (line, earlier = undefined, host = {}) => waitForHost(line, { ...HOST, ...host }, "hash", earlier);
+const wait = (monitor, earlier = undefined, host = {}) => waitForHost(monitor, { ...HOST, ...host }, "hash", earlier);
 
 describe("waiting for a host", () => {
   it("costs nothing more when the first read is the verdict, and reprints nothing", async () => {
-    const line = lineTo(assert.fail);
-    assert.deepEqual(await wait(line, report({ boot: GOOD, lines: ["old"], lineCount: 9 })), { a: "1" });
-    assert.deepEqual([line.calls, line.printed], [0, []]);
+    const monitor = monitorOf(assert.fail);
+    assert.deepEqual(await wait(monitor, report({ boot: GOOD, lines: ["old"], lineCount: 9 })), { a: "1" });
+    assert.deepEqual([monitor.calls, monitor.printed], [0, []]);
   });
 
   it("prints each line once, by the author's file names, and says how many it missed", async () => {
-    const line = lineTo((seconds) => {
+    const monitor = monitorOf((seconds) => {
       if (seconds < 5) return report({ lines: ["ec2-host: part 001-setup.sh started"], lineCount: 1 });
       if (seconds < 10) return report({ lines: ["ec2-host: part 001-setup.sh started", "two"], lineCount: 2 });
       return report({ lines: ["ten"], lineCount: 10, boot: GOOD });
     });
-    await wait(line);
-    assert.deepEqual(line.printed, [
+    await wait(monitor);
+    assert.deepEqual(monitor.printed, [
       "| ec2-host: part ../my setup.sh started",
       "| two",
       "(7 lines skipped; to see all: aws logs tail /logs --log-stream-names i-1/cloud-init --since 30d --region eu-west-1)",
       "| ten",
     ]);
-    assert.ok(line.seconds < 11.5);
+    assert.ok(monitor.seconds < 11.5);
   });
 
   it("ignores successes and problems that are about other settings", async () => {
-    const line = lineTo((seconds) => {
-      if (seconds < 30) return report({ settings: "old", boot: GOOD, problems: seconds < 15 ? [] : ["busy"] });
+    const monitor = monitorOf((seconds) => {
+      if (seconds < 30) return report({ settings: "old", boot: GOOD, problems: seconds < 15 ? [] : [BUSY] });
       return report({ boot: GOOD, waitingFor: seconds < 60 ? ["volume data to grow"] : [], warnings: ["hm"] });
     });
-    await wait(line);
-    assert.deepEqual([line.seconds >= 60, line.warned], [true, ["hm"]]);
+    await wait(monitor);
+    assert.deepEqual([monitor.seconds >= 60, monitor.warned], [true, ["hm"]]);
   });
 
   for (const [part, label] of [
@@ -76,64 +80,63 @@ describe("waiting for a host", () => {
     ["constructor", "constructor"],
   ]) {
     it(`fails a bad boot of ${part} whatever the settings`, async () => {
-      const error = await wait(lineTo(assert.fail), report({ settings: "old", boot: failed(part) })).catch((e) => e);
-      assert.ok(error.message.includes(`\n${label} exited with code 3. Its last lines:\n  | oh no\n`), error.message);
+      const error = await wait(monitorOf(assert.fail), report({ settings: "old", boot: failed(part) })).catch((e) => e);
+      assert.ok(
+        error.message.includes(`\n${label} exited with code 3 [script-failed]. Its last lines:\n  | oh no\n`),
+        error.message,
+      );
       assert.ok(error.message.endsWith(`--replace '${HOST.instanceUrn}'`), error.message);
     });
   }
 
   const failures = [
-    ["a problem", () => report({ problems: ["No disk."] }), /No disk\.\nIts user data is held back/, 2],
-    ["silence", () => undefined, /No word from i-1 in 4 minutes[\s\S]*com\.amazonaws\.eu-west-1\.ssm/, 240],
-    ["a dead agent", () => report({ settings: "old", boot: GOOD }), /systemctl status ec2-host/, 240],
-    [
-      "a long boot",
-      () => report({ lines: ["sleeping"], lineCount: 1 }),
-      /still booting after 15 m[\s\S]*sleeping/,
-      900,
-    ],
-    ["a late volume", () => report({ waitingFor: ["volume data"] }), /still waiting for volume data after/, 900],
-    ["an unreadable parameter", () => Promise.reject(new Error("denied")), /denied\n.*ssm:GetParameter/, 92],
+    ["a problem", () => report({ problems: [BUSY] }), "settings-not-applied", /\[volume-busy\]/, 2],
+    ["silence", () => undefined, "no-report", /com\.amazonaws\.eu-west-1\.ssm/, 240],
+    ["a dead agent", () => report({ settings: "old", boot: GOOD }), "no-report", /systemctl status ec2-host/, 240],
+    ["a long boot", () => report({ lines: ["sleeping"], lineCount: 1 }), "boot-timeout", /sleeping/, 900],
+    ["a late volume", () => report({ waitingFor: ["volume data"] }), "boot-timeout", /volume data/, 900],
+    ["an unreadable parameter", () => Promise.reject(new Error("denied")), "lookup-failed", /denied/, 92],
   ];
-  for (const [what, at, message, seconds] of failures) {
+  for (const [what, at, code, message, seconds] of failures) {
     it(`fails on ${what} after ${seconds} seconds`, async () => {
-      const line = lineTo(at);
-      await assert.rejects(wait(line), message);
-      assert.ok(Math.abs(line.seconds - seconds) < 2, `${line.seconds}`);
+      const monitor = monitorOf(at);
+      await assert.rejects(wait(monitor), { code, message });
+      assert.ok(Math.abs(monitor.seconds - seconds) < 2, `${monitor.seconds}`);
     });
   }
 
   it("gives bare metal the whole timeout for its first word", async () => {
-    const line = lineTo((seconds) => (seconds < 800 ? undefined : report({ boot: GOOD })));
-    assert.deepEqual(await wait(line, undefined, { instanceType: "m7i.metal-24xl" }), { a: "1" });
+    const monitor = monitorOf((seconds) => (seconds < 800 ? undefined : report({ boot: GOOD })));
+    assert.deepEqual(await wait(monitor, undefined, { instanceType: "m7i.metal-24xl" }), { a: "1" });
   });
 
   it("rides out throttled reads and one lookup that misses the instance", async () => {
     const at = (seconds) => (seconds < 60 ? Promise.reject(new Error("throttled")) : report({ boot: GOOD }));
-    assert.deepEqual(await wait(lineTo(at, (seconds) => (seconds < 1 ? "terminated" : "running"))), { a: "1" });
+    assert.deepEqual(await wait(monitorOf(at, (seconds) => (seconds < 1 ? "terminated" : "running"))), { a: "1" });
   });
 
   it("fails for a terminated host", async () => {
-    await assert.rejects(wait(lineTo(report, () => "terminated")), /has been terminated/);
+    await assert.rejects(wait(monitorOf(report, () => "terminated")), { code: "instance-terminated" });
   });
 
-  it("warns of a stopped host, unless its first boot never ended well", async () => {
+  it("accepts a stopped host only if its first boot ended well", async () => {
     const stopped = (last) =>
-      lineTo(
+      monitorOf(
         () => last,
         () => "stopped",
       );
-    const line = stopped(report({ settings: "old", boot: GOOD }));
-    assert.deepEqual([await wait(line), line.warned.length], [{ a: "1" }, 1]);
-    await assert.rejects(wait(stopped(report())), /stopped before its first boot ended/);
-    await assert.rejects(wait(stopped(report({ boot: failed("runcmd") }))), /exited with code 3/);
+    const monitor = stopped(report({ settings: "old", boot: GOOD }));
+    assert.deepEqual(await wait(monitor), { a: "1" });
+    for (const last of [undefined, report()]) await assert.rejects(wait(stopped(last)), { code: "no-verdict" });
+    await assert.rejects(wait(stopped(report({ boot: failed("runcmd") }))), { code: "boot-failed" });
   });
 
   it("turns bad news into a warning when it may not wait", () => {
-    const line = lineTo(assert.fail);
-    assert.equal(lastKnownOutputs(line, HOST, report({ boot: failed("runcmd") })), undefined);
-    assert.deepEqual(lastKnownOutputs(line, HOST, report({ boot: GOOD, problems: ["busy"] })), { a: "1" });
-    assert.equal(line.warned.length, 2);
+    const monitor = monitorOf(assert.fail);
+    assert.equal(lastKnownOutputs(monitor, HOST, report({ boot: failed("runcmd") })), undefined);
+    assert.deepEqual(lastKnownOutputs(monitor, HOST, report({ boot: GOOD, problems: [BUSY] })), { a: "1" });
+    lastKnownOutputs(monitor, HOST, report({ boot: GOOD, warnings: ["Logs are not reaching CloudWatch."] }));
+    assert.equal(monitor.warned.length, 3);
   });
 });
 

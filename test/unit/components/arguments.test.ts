@@ -1,59 +1,91 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
-import { conflicts } from "../../../components/arguments/conflicts";
-import { UNKNOWN } from "../../../components/arguments/unknown";
-import { readValues } from "../../../components/arguments/values";
-import { volumeProblems } from "../../../components/volumes/wanted";
+import { valueProblems } from "../../../components/arguments/check";
+import { readArguments } from "../../../components/arguments/values";
+import { UNKNOWN } from "../../../components/sdk/unknown";
 
 function problemsOf(args, name = "db") {
-  const problems = [];
-  const values = readValues({ subnetId: "subnet-1", instanceType: "t3.small", ...args }, problems);
-  return [...problems, ...conflicts(name, values), ...volumeProblems(values)];
+  const { given, values, problems } = readArguments({ subnetId: "subnet-1", instanceType: "t3.small", ...args });
+  return [...problems, ...valueProblems(name, given, values)];
 }
 
 const volume = (data) => ({ volumes: { data } });
 
 describe("arguments", () => {
+  // The arguments, the code, the argument that the message starts with, and a limit or name that it must give.
   const invalid = [
-    [{ subnetId: undefined }, "subnetId is missing, but must be an id that starts with subnet-."],
-    [{ instancetype: "t3.small" }, "instancetype is not an argument. Did you mean instanceType?"],
-    [{ userData: "#!/bin/sh" }, 'userData must be a list of parts, such as [{ file: "setup.sh" }].'],
-    [{ userData: ["setup.sh"] }, /^userData\[0\] must be an object such as/],
-    [{ image: "centos" }, /^image must be one of amazon-linux-2023, /],
-    [{ image: "debian-13", amiId: "ami-1" }, /^image and amiId/],
-    [{ tags: { a: "Calling [toString] on an [Output<T>] is not supported" } }, /^tags\.a has an Output/],
-    [{ volumes: UNKNOWN }, /^volumes must be known in a preview/],
-    [{ volumes: { "/dev/sda1": { sizeGiB: 1 } } }, /has a bad name.*rootVolume/],
-    [{ volumes: { xvda: { sizeGiB: 1 } } }, /has a bad name/],
-    [{ volumes: { sdf: { sizeGiB: 1 }, "/dev/xvdf": { sizeGiB: 1 } } }, /have the same device/],
-    [volume({}), /^volumes\.data\.sizeGiB is missing/],
-    [volume({ sizeGiB: 1.5 }), "volumes.data.sizeGiB is 1.5, but must be a whole number of at least 1."],
-    [volume({ sizeGiB: 100, type: "st1" }), /st1 takes 125 to 16384/],
-    [volume({ sizeGiB: 10, type: "io2" }), /iops is missing/],
-    [volume({ sizeGiB: 10, type: "io1", iops: 501 }), /io1 of 10 GiB takes 100 to 500/],
-    [volume({ sizeGiB: 10, type: "gp2", iops: 100 }), /iops cannot be set on gp2/],
-    [volume({ sizeGiB: 10, throughputMiBps: 751 }), /gp3 with 3000 IOPS takes 125 to 750/],
-    [volume({ sizeGiB: 10, encrypted: false, kmsKeyId: "alias/a" }), /encrypted is false/],
-    [volume({ volumeId: "vol-1", onDelete: "delete" }), /onDelete cannot be set/],
-    [volume({ sizeGiB: 1, fileSystem: "xfs" }), /does nothing without mountPath/],
-    [volume({ sizeGiB: 1, mountPath: "data" }), /^volumes\.data\.mountPath/],
-    [volume({ sizeGiB: 1, backups: { everyHours: 5, keep: 1 } }), /everyHours is 5, but must be one of 1, 2, 3, 4, 6/],
-    [{ rootVolume: { type: "sc1" } }, /cannot boot/],
-    [{ ingress: { ssh: { port: 22 } } }, /^ingress\.ssh needs exactly one of/],
-    [{ ingress: { ssh: { cidr: "10.0.0.0/8" } } }, /port is missing/],
-    [{ ingress: { ssh: { port: 22, cidr: "10.0.0/8" } } }, /cidr must be a range/],
-    [{ egress: { a: { port: 2, toPort: 1, cidr: "::/0" } } }, /below port/],
-    [{ createRole: false }, /the agent needs a role/],
-    [{ instanceType: "m7g.large", cpuCredits: "standard" }, /burstable/],
+    [{ subnetId: undefined }, "missing-argument", "subnetId"],
+    [{ instancetype: "t3.small" }, "unknown-argument", "instancetype", "instanceType?"],
+    [{ userData: "#!/bin/sh" }, "bad-argument", "userData"],
+    [{ userData: ["setup.sh"] }, "bad-argument", "userData[0]"],
+    [{ image: "centos" }, "bad-argument", "image", "amazon-linux-2023"],
+    [{ image: "debian-13", amiId: "ami-1" }, "conflicting-arguments", "image"],
+    [{ tags: { a: "Calling [toString] on an [Output<T>] is not supported" } }, "output-as-text", "tags.a"],
+    [{ privateIp: "10.0.1.256" }, "bad-argument", "privateIp"],
+    [{ privateIp: "10.0.01.5" }, "bad-argument", "privateIp"],
+    [{ volumes: UNKNOWN }, "not-known-in-preview", "volumes"],
+    [{ volumes: { "/dev/sda1": { sizeGiB: 1 } } }, "bad-argument", 'volumes["/dev/sda1"]', "rootVolume"],
+    [{ volumes: { xvda: { sizeGiB: 1 } } }, "bad-argument", "volumes.xvda"],
+    [
+      { volumes: { sdf: { sizeGiB: 1 }, "/dev/xvdf": { sizeGiB: 1 } } },
+      "conflicting-arguments",
+      'volumes["/dev/xvdf"]',
+    ],
+    [
+      { volumes: { a: { sizeGiB: 1 }, b: { sizeGiB: 1, previousKey: "a" } } },
+      "conflicting-arguments",
+      "volumes.b.previousKey",
+    ],
+    [
+      { volumes: { a: { sizeGiB: 1, previousKey: "x" }, b: { sizeGiB: 1, previousKey: "x" } } },
+      "conflicting-arguments",
+      "volumes.a",
+    ],
+    [volume({ sizeGiB: 1, previousKey: "a b" }), "bad-argument", "volumes.data.previousKey"],
+    [volume({}), "missing-argument", "volumes.data.sizeGiB"],
+    [volume({ sizeGiB: 1.5 }), "bad-argument", "volumes.data.sizeGiB"],
+    [volume({ sizeGiB: 100, type: "st1" }), "out-of-range", "volumes.data.sizeGiB", "125 to 16384"],
+    [volume({ sizeGiB: 10, type: "io2" }), "missing-argument", "volumes.data.iops"],
+    [volume({ sizeGiB: 10, type: "io1", iops: 501 }), "out-of-range", "volumes.data.iops", "100 to 500"],
+    [volume({ sizeGiB: 10, type: "gp2", iops: 100 }), "conflicting-arguments", "volumes.data.iops"],
+    [volume({ sizeGiB: 10, throughputMiBps: 751 }), "out-of-range", "volumes.data.throughputMiBps", "125 to 750"],
+    [volume({ sizeGiB: 10, encrypted: false, kmsKeyId: "alias/a" }), "conflicting-arguments", "volumes.data.kmsKeyId"],
+    [volume({ volumeId: "vol-1", onDelete: "delete" }), "conflicting-arguments", "volumes.data.onDelete"],
+    [volume({ sizeGiB: 1, fileSystem: "xfs" }), "missing-argument", "volumes.data.fileSystem"],
+    [volume({ sizeGiB: 1, mountPath: "data" }), "bad-argument", "volumes.data.mountPath"],
+    [
+      volume({ sizeGiB: 1, backups: { everyHours: 5, keep: 1 } }),
+      "bad-argument",
+      "volumes.data.backups.everyHours",
+      "4, 6",
+    ],
+    [{ rootVolume: { type: "sc1" } }, "bad-argument", "rootVolume.type"],
+    [{ ingress: { ssh: { port: 22 } } }, "missing-argument", "ingress.ssh", "cidr"],
+    [{ ingress: { ssh: { cidr: "10.0.0.0/8" } } }, "missing-argument", "ingress.ssh.port"],
+    [{ ingress: { ssh: { port: 22, cidr: "10.0.0/8" } } }, "bad-argument", "ingress.ssh.cidr"],
+    [{ egress: { a: { port: 2, toPort: 1, cidr: "::/0" } } }, "out-of-range", "egress.a.toPort"],
+    [{ createRole: false }, "conflicting-arguments", "createRole"],
+    [{ agent: false, logs: {} }, "needs-agent", "logs"],
+    [{ instanceType: "m7g.large", cpuCredits: "standard" }, "conflicting-arguments", "cpuCredits"],
   ];
-  for (const [args, expected] of invalid) {
-    it(`are refused, once: ${expected}`, () => {
+  for (const [args, code, argument, detail = ""] of invalid) {
+    it(`are refused, once: ${code} ${JSON.stringify(args)}`, () => {
       const problems = problemsOf(args);
-      assert.equal(problems.length, 1, problems.join("\n"));
-      if (typeof expected === "string") assert.equal(problems[0], expected);
-      else assert.match(problems[0], expected);
+      assert.deepEqual(
+        problems.map((problem) => [problem.code, problem.message.split(" ")[0]]),
+        [[code, argument]],
+      );
+      assert.ok(problems[0].message.includes(detail), problems[0].message);
     });
   }
+
+  it("get their defaults field by field", () => {
+    const { values } = readArguments({ subnetId: "subnet-1", instanceType: "t3.small", metadata: { hopLimit: 2 } });
+    assert.deepEqual(
+      [values.metadata, values.agent, values.logs.retentionDays],
+      [{ requireTokens: true, hopLimit: 2 }, true, 30],
+    );
+  });
 
   it("pass when they are unknown, at a limit, or switched off", () => {
     const valid = [
@@ -88,7 +120,13 @@ describe("arguments", () => {
         fc.dictionary(inner, tie("value")),
       ),
     }));
-    const check = (args) => assert.doesNotMatch(problemsOf(args).join(), /(?<!mountPath is ")hunter2/);
+    const check = (args) =>
+      assert.doesNotMatch(
+        problemsOf(args)
+          .map(({ message }) => message)
+          .join(),
+        /(?<!mountPath is ")hunter2/,
+      );
     fc.assert(fc.property(fc.dictionary(fc.constantFrom(...keys), value), check), { seed: 20270102, numRuns: 500 });
   });
 });

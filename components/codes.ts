@@ -1,0 +1,61 @@
+/** Why a host refuses or fails an update. docs/errors.md explains each. Codes are stable: add, never rename. */
+export const CODES = [
+  // Arguments
+  "bad-argument",
+  "unknown-argument",
+  "missing-argument",
+  "conflicting-arguments",
+  "out-of-range",
+  "needs-agent",
+  "not-known-in-preview",
+  "output-as-text",
+  "secret-in-user-data",
+  // What AWS has
+  "not-found",
+  "lookup-failed",
+  "wrong-zone",
+  "wrong-architecture",
+  "type-not-offered",
+  "private-ip-unavailable",
+  "address-in-use",
+  "address-would-be-released",
+  "ipv6-assigned",
+  "cannot-recover",
+  "root-volume-too-small",
+  // Changes that would lose something
+  "volume-protected",
+  "volume-renamed",
+  "blank-volume",
+  "volume-shrink",
+  "volume-gone",
+  "volume-managed",
+  "on-delete-not-applied",
+  "on-delete-needs-modification",
+  "swap-unfinished",
+  "detach-first",
+  "device-unavailable",
+  "termination-protected",
+  "host-renamed",
+  "provider-changed",
+  "autonaming",
+  // Adoption
+  "cannot-adopt",
+  "adoption-unsafe",
+  "adoption-differs",
+  // Updates that did not get there
+  "update-unfinished",
+  "volume-not-modified",
+  "volume-still-attached",
+  "volume-detached",
+  "instance-terminated",
+  "instance-stopped",
+  "stray-spot-instance",
+  // The boot
+  "boot-failed",
+  "settings-not-applied",
+  "boot-timeout",
+  "no-report",
+  "no-verdict",
+] as const;
+
+export type Code = (typeof CODES)[number];

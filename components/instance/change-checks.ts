@@ -1,0 +1,89 @@
+// What a change would do to the instance that a host has.
+import type { CheckedHost } from "../arguments/check";
+import { findInstances } from "../lookups/instances";
+import { type Refusal, refusal, refusalIf } from "../refusal";
+import { known } from "../sdk/unknown";
+import type { InstancePlan } from "./plan";
+import { stoppedWarning } from "./states";
+
+export interface Findings {
+  readonly refusals: readonly Refusal[];
+  readonly warnings: readonly string[];
+}
+
+export function changeFindings(host: CheckedHost, plan: InstancePlan): Findings[] {
+  return [protection(plan), rootSize(host, plan), recovery(host, plan), leftovers(host, plan), stopped(host, plan)];
+}
+
+export function describeReplacement({ causes, record }: InstancePlan): string {
+  const verb = causes.every(({ kind }) => kind === "possible") ? "may replace" : "replaces";
+  return `The change to ${causes.map(({ argument }) => argument).join(" and ")} ${verb} ${record?.id}.`;
+}
+
+/** A problem that a running host already had does not block it. */
+function finding(refusals: Refusal[], isNew: unknown): Findings {
+  return isNew ? { refusals, warnings: [] } : { refusals: [], warnings: refusals.map(({ message }) => message) };
+}
+
+/** Pulumi's protection lifts at once, and EC2's only once the old instance has been updated. */
+function protection(plan: InstancePlan): Findings {
+  const { live, record, causes } = plan;
+  if (!live?.disableApiTermination || causes.length === 0) return finding([], true);
+  const cause = `${describeReplacement(plan)} It has termination protection.`;
+  const fix = record?.terminationProtection
+    ? ["First set terminationProtection: false, with no other change, and run pulumi up. Then make the change again."]
+    : [
+        "It was turned on outside Pulumi, not by terminationProtection. To allow the replacement, run:",
+        `  aws ec2 modify-instance-attribute --instance-id ${live.id} --no-disable-api-termination`,
+      ];
+  return finding([refusal("termination-protected", `${cause} ${fix.join("\n")}`)], true);
+}
+
+function rootSize({ values }: CheckedHost, { live, record, launches }: InstancePlan): Findings {
+  const [size, actual] = [known(values.rootVolume.sizeGiB), live?.rootBlockDevices[0]?.volumeSize];
+  const message = `rootVolume.sizeGiB is ${size}, but the root volume has ${actual} GiB and EBS cannot shrink. Set ${actual} or more.`;
+  const refusals = refusalIf(!launches && size && actual && size < actual, "volume-shrink", message);
+  return finding(refusals, record?.given && record.rootSizeGiB !== size);
+}
+
+function recovery({ values, lookups }: CheckedHost, { record, launches, resizing }: InstancePlan): Findings {
+  const refusals = refusalIf(
+    values.recoveryAlarm && known(lookups.instanceType)?.autoRecoverySupported === false,
+    "cannot-recover",
+    `recoveryAlarm is set, and EC2 cannot recover a ${values.instanceType}. Remove it, or choose another instanceType.`,
+  );
+  return finding(refusals, launches || resizing || !record || (record.given && !record.recoveryAlarm));
+}
+
+/** Format 1 did not record these, and an upgrade must not replace a host that one was removed from. */
+function leftovers({ values }: CheckedHost, { live, launches }: InstancePlan): Findings {
+  const kept = [
+    !values.keyName && live?.keyName && `the key pair ${live.keyName}`,
+    !values.placement.group && live?.placementGroup && `the placement group ${live.placementGroup}`,
+  ].filter(Boolean);
+  const message = `${live?.id} still has ${kept.join(" and ")}, which the program does not give it. That ends when the host is next replaced.`;
+  return { refusals: [], warnings: kept.length > 0 && !launches && !values.adoptInstanceId ? [message] : [] };
+}
+
+function stopped({ values }: CheckedHost, { record, state, launches, resizing }: InstancePlan): Findings {
+  const isLeftStopped = record && state === "stopped" && !launches && resizing !== "first try";
+  return { refusals: [], warnings: isLeftStopped ? [stoppedWarning(record.id, values.agent)] : [] };
+}
+
+/** A persistent spot request outlives its instance. Pulumi cancels it only if Pulumi terminates the instance. */
+export async function spotFindings(host: CheckedHost, { record, state }: InstancePlan): Promise<Findings> {
+  if (!record?.spotRequestId || state !== "terminated") return finding([], true);
+  const strays = await findInstances(host, { "spot-instance-request-id": [record.spotRequestId] });
+  const cancel = `  aws ec2 cancel-spot-instance-requests --spot-instance-request-ids ${record.spotRequestId}`;
+  if (strays.length === 0) {
+    const risk = `If ${record.id} was terminated outside Pulumi, EC2 may launch another instance for its spot request. To prevent that, run:`;
+    return { refusals: [], warnings: [`${risk}\n${cancel}`] };
+  }
+  const stray = refusal(
+    "stray-spot-instance",
+    `${record.id} was terminated outside Pulumi, and its spot request has launched ${strays.join(", ")}, which Pulumi does not manage and which has none of the host's volumes. Run these, and then pulumi up --refresh:`,
+    cancel,
+    `  aws ec2 terminate-instances --instance-ids ${strays.join(" ")}`,
+  );
+  return finding([stray], true);
+}

@@ -1,0 +1,63 @@
+import * as aws from "@pulumi/aws";
+import type * as pulumi from "@pulumi/pulumi";
+import { childNames } from "../child-names";
+import type { Host } from "../host";
+import { lookUpNamed } from "../lookups/named";
+import type { InstanceRecord } from "../records/format";
+import { type Refusal, refusal, refusalIf } from "../refusal";
+import { derivedFrom, known } from "../sdk/unknown";
+import { tagsFor } from "../tags";
+
+export interface ElasticIp {
+  readonly publicIp: pulumi.Output<string>;
+  readonly association: pulumi.Resource;
+}
+
+/** The address is apart from its association, so it outlives the instance. */
+export function createElasticIp(host: Host, instance: aws.ec2.Instance): ElasticIp | undefined {
+  const { parent, args, values } = host;
+  const names = childNames(host.name);
+  const existing =
+    values.elasticIpAllocationId && derivedFrom(args.elasticIpAllocationId, values.elasticIpAllocationId);
+  const address =
+    !existing && values.elasticIp
+      ? new aws.ec2.Eip(names.address, { domain: "vpc", tags: tagsFor(host, "ec2") }, { parent })
+      : undefined;
+  const allocationId = existing || address?.allocationId;
+  if (!allocationId) return undefined;
+  const association = new aws.ec2.EipAssociation(
+    names.addressAssociation,
+    // The provider drops a `false` here, so `addressRefusals` does its work. Removing it would replace the association.
+    { allocationId, instanceId: instance.id, allowReassociation: false },
+    { parent, deleteBeforeReplace: true },
+  );
+  return { association, publicIp: address?.publicIp ?? association.publicIp };
+}
+
+/** EC2 would take the address from whatever has it. */
+export async function addressRefusals(host: Host, record: InstanceRecord | undefined): Promise<Refusal[]> {
+  const { elasticIpAllocationId: name } = host.values;
+  if (!name) return [];
+  const read = (id: string) => aws.ec2.getElasticIp({ id }, { parent: host.parent });
+  const { found, refusals } = await lookUpNamed(host, {
+    argument: "elasticIpAllocationId",
+    kind: "Elastic IP",
+    name,
+    read,
+  });
+  const { associationId, instanceId, networkInterfaceId, publicIp } = known(found) ?? {};
+  if (!associationId) return refusals;
+  if (record && instanceId && [record.id, ...(record.predecessors ?? [])].includes(instanceId)) {
+    const cause = "elasticIpAllocationId is the address that the host allocated, and would release.";
+    return refusalIf(record.ownsAddress, "address-would-be-released", `${cause} Keep elasticIp: true instead.`);
+  }
+  const holder = instanceId || networkInterfaceId;
+  return [
+    refusal(
+      "address-in-use",
+      `elasticIpAllocationId is ${publicIp}, which ${holder} is using. Give this host another address.`,
+      `If ${holder} really is to lose it, first remove it from the program that manages ${holder}, or run:`,
+      `  aws ec2 disassociate-address --association-id ${associationId}`,
+    ),
+  ];
+}

@@ -1,0 +1,136 @@
+import * as pulumi from "@pulumi/pulumi";
+import { planAdoption } from "./adoption";
+import type { CheckedHost } from "./arguments/check";
+import { autonamingRefusals } from "./autonaming";
+import type { Protection } from "./child-names";
+import { managedPolicyChildren } from "./iam/role";
+import { changeFindings, describeReplacement, type Findings, spotFindings } from "./instance/change-checks";
+import { launchRefusals } from "./instance/launch-checks";
+import { type InstancePlan, isUnchanged, planInstance } from "./instance/plan";
+import { attachmentsOf, describeInstance, stateOf } from "./lookups/instances";
+import { readVolume } from "./lookups/volumes";
+import { addressRefusals } from "./network/address";
+import { ruleChildren } from "./network/firewall";
+import { assignChildIds, type ChildIds } from "./records/child-ids";
+import type { Records } from "./records/format";
+import type { Identity } from "./records/identity";
+import { refuseIfAny } from "./refusal";
+import { autonamingConfig } from "./sdk/autonaming";
+import type { RecordedVolume } from "./volumes/match";
+import { planVolumes, type VolumePlan } from "./volumes/plan";
+
+/** All that is decided before the host's resources are registered. */
+export interface Plan {
+  readonly instance: InstancePlan;
+  readonly volumes: VolumePlan;
+  readonly childIds: ChildIds;
+  /** Whether an instance is deleted before its successor is launched. */
+  readonly deleteFirst: boolean;
+  readonly protection: Protection;
+}
+
+/** Compares what the host has with what it should have, and refuses a change that would lose something. */
+export async function planHost(host: CheckedHost, identity: Identity, records: Records): Promise<Plan> {
+  const { values, operation } = host;
+  const [{ instance, volumes }, childIds] = await Promise.all([
+    planHardware(host, records),
+    planChildIds(host, identity, records),
+  ]);
+  // Two instances cannot share a volume or an address.
+  const deleteFirst =
+    volumes.volumes.length + volumes.leaving.length > 0 ||
+    Boolean(values.privateIp || values.elasticIp || values.elasticIpAllocationId);
+  const protection = {
+    volumes: volumes.volumes.some(({ onDelete }) => onDelete === "protect"),
+    instance: values.terminationProtection,
+  };
+  const plan = { instance, volumes, childIds, deleteFirst, protection };
+  if (operation === "destroy or refresh") return asLastUpdated(plan, records);
+
+  const findings = await findingsOf(host, identity, plan);
+  for (const warning of findings.flatMap(({ warnings }) => warnings)) void pulumi.log.warn(warning, host.parent);
+  refuseIfAny(
+    host,
+    findings.flatMap(({ refusals }) => refusals),
+  );
+  if (instance.causes.length > 0) void pulumi.log.info(describeReplacement(instance), host.parent);
+  return plan;
+}
+
+async function planHardware(host: CheckedHost, records: Records): Promise<Pick<Plan, "instance" | "volumes">> {
+  const { values, lookups } = host;
+  const { instance: record } = records;
+  if (values.adoptInstanceId && host.operation !== "destroy or refresh") {
+    const current = await planAdoption(host, values.adoptInstanceId, records);
+    return {
+      instance: planInstance(host, records, {}),
+      volumes: planVolumes(current, { ...lookups, replacesInstance: false }),
+    };
+  }
+
+  const [state, recorded] = await Promise.all([
+    record && stateOf(host, record.id),
+    Promise.all(records.volumes.map(async (volume) => ({ ...volume, live: await readVolume(host, volume.id) }))),
+  ]);
+  const matters = record && state !== "terminated" && !(isUnchanged(host, record) && volumesStayPut(host, recorded));
+  const live = matters ? await describeInstance(host, record.id) : undefined;
+  const instance = planInstance(host, records, { state, live });
+  const current = {
+    volumes: recorded,
+    instance: live && { state: live.instanceState, attachments: attachmentsOf(live) },
+    hasAgent: record?.agent ?? values.agent,
+  };
+  return { instance, volumes: planVolumes(current, { ...lookups, replacesInstance: instance.causes.length > 0 }) };
+}
+
+/** Whether no volume comes, goes or moves, so that what is attached to the instance does not matter. */
+function volumesStayPut({ lookups }: CheckedHost, recorded: readonly RecordedVolume[]): boolean {
+  const { volumes } = planVolumes({ volumes: recorded, hasAgent: true }, { ...lookups, replacesInstance: false });
+  return volumes.length === recorded.length && volumes.every(({ kept, deviceName }) => kept?.device === deviceName);
+}
+
+async function planChildIds(host: CheckedHost, identity: Identity, { instance }: Records): Promise<ChildIds> {
+  const children = (await Promise.all([ruleChildren(host), managedPolicyChildren(host)])).flat();
+  const none = instance || identity.isFormat1 ? undefined : { byContent: "", byKey: {} };
+  return assignChildIds(children, instance?.childIds ?? none);
+}
+
+async function findingsOf(host: CheckedHost, identity: Identity, plan: Plan): Promise<Findings[]> {
+  const { instance, volumes } = plan;
+  const [launch, address, spot] = await Promise.all([
+    launchRefusals(host, identity, instance),
+    addressRefusals(host, instance.record),
+    spotFindings(host, instance),
+  ]);
+  const naming = autonamingRefusals(autonamingConfig());
+  const keepsOldChildren =
+    (instance.causes.length > 0 && !plan.deleteFirst) ||
+    volumes.leaving.length > 0 ||
+    volumes.volumes.some(({ isSwapped }) => isSwapped);
+  return [
+    volumes,
+    ...changeFindings(host, instance),
+    spot,
+    { refusals: [...launch, ...address], warnings: [] },
+    keepsOldChildren
+      ? { refusals: naming, warnings: [] }
+      : { refusals: [], warnings: naming.map(({ message }) => message) },
+  ];
+}
+
+/**
+ * `destroy --run-program` takes `protect` and `retainOnDelete` from the program, and the final snapshot from the state.
+ * An edit that was never applied could therefore delete a volume with no snapshot.
+ */
+function asLastUpdated(plan: Plan, records: Records): Plan {
+  const volumes = plan.volumes.volumes.map((volume) => {
+    const record =
+      volume.kept ?? records.volumes.find(({ slug }) => slug === volume.slug || slug === volume.previousSlug);
+    return { ...volume, onDelete: record?.onDelete ?? "retain" };
+  });
+  const protection = {
+    volumes: records.volumes.some(({ onDelete }) => onDelete === "protect"),
+    instance: Boolean(records.instance?.terminationProtection),
+  };
+  return { ...plan, volumes: { ...plan.volumes, volumes }, protection };
+}

@@ -1,0 +1,111 @@
+// The state tells a program little, and nothing of an update that failed, yet a host must know what it had before it
+// allows a change. So it keeps small records in SSM parameters. They are children like any other, so they follow
+// renames, and each stays until the end of the update that removes its volume.
+// Their names and values are a stored format. Every field that format 1 lacked is optional.
+import { createHash } from "node:crypto";
+
+export const RECORDS_PATH = "/ec2-host/records";
+
+/** What the program asked of the instance, which EC2 does not give back as it was asked. */
+export interface InstanceRecord {
+  readonly id: string;
+  readonly agent: boolean;
+  /** Such as `debian-13/arm64`. Missing if `amiId` chose the image. */
+  readonly image?: string;
+  readonly publicIp?: boolean;
+  readonly spot?: true;
+  /** `rootVolume.kmsKeyId` as it was given. */
+  readonly rootKey?: string;
+  readonly terminationProtection?: true;
+  /** Whether the host allocated its Elastic IP. */
+  readonly ownsAddress?: true;
+  readonly adopted?: true;
+
+  /** The host's own. */
+  readonly urn?: string;
+  readonly instanceType?: string;
+  readonly rootSizeGiB?: number;
+  readonly maxPrice?: string;
+  readonly spotRequestId?: string;
+  readonly recoveryAlarm?: true;
+  /** Which of the arguments that can replace the instance were given, such as `placement.group`. */
+  readonly given?: readonly string[];
+  /** A hash of their values. While it stays the same, the instance need not be described. */
+  readonly fingerprint?: string;
+  /** The value of the tag that last forced a replacement. */
+  readonly forcedReplacementOf?: string;
+  /** The instances that Pulumi would delete at the end of the first update that succeeded after this one's launch. */
+  readonly predecessors?: readonly string[];
+  /** How many changes of type have ended. */
+  readonly resizes?: number;
+  readonly childIds?: StoredChildIds;
+}
+
+/** Written before a change of type stops the instance. */
+export interface ResizeRecord {
+  /** How many have begun. */
+  readonly resizes: number;
+  readonly wasRunning: boolean;
+}
+
+/** See child-ids.ts. */
+export interface StoredChildIds {
+  /** The first characters of each id that comes from its child's content. */
+  readonly byContent?: string;
+  /** The other ids, by the hash of their child's content. */
+  readonly byKey: Readonly<Record<string, string>>;
+}
+
+/** `leave` is for a volume that is managed elsewhere. */
+export type OnDelete = "protect" | "retain" | "snapshot" | "delete" | "leave";
+
+export interface VolumeRecord {
+  readonly id: string;
+  readonly key: string;
+  readonly slug: string;
+  readonly device: string;
+  readonly onDelete: OnDelete;
+  /** `kmsKeyId` as it was given. */
+  readonly kmsKey?: string;
+
+  /** `null` if the agent does not mount it. */
+  readonly mountPath?: string | null;
+  /** As the program asked for it. */
+  readonly performance?: { readonly type: string; readonly iops?: number; readonly throughputMiBps?: number };
+  /** The retained volume whose place it took. */
+  readonly replaces?: string;
+}
+
+export interface Records {
+  readonly instance?: InstanceRecord;
+  readonly resize?: ResizeRecord;
+  readonly volumes: readonly (VolumeRecord & { readonly parameter: string })[];
+}
+
+/** The records among these parameters, by the id of their host. */
+export function parseRecords(names: readonly string[], values: readonly string[]): Map<string, Records> {
+  const hosts = new Map<string, Records>();
+  for (const [index, parameter] of names.entries()) {
+    const [hostId = "", kind] = parameter.slice(RECORDS_PATH.length + 1).split("/");
+    const record = parseObject(values[index] ?? "");
+    if (!record) continue;
+    const before = hosts.get(hostId) ?? { volumes: [] };
+    if (kind === "instance" || kind === "resize") hosts.set(hostId, { ...before, [kind]: record });
+    if (kind === "volume")
+      hosts.set(hostId, { ...before, volumes: [...before.volumes, { ...(record as VolumeRecord), parameter }] });
+  }
+  return hosts;
+}
+
+/** Anyone may put other text under the path, and the identity holds a name. */
+function parseObject(text: string): object | undefined {
+  try {
+    return text.startsWith("{") ? JSON.parse(text) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function shortHash(text: string, length: number): string {
+  return createHash("sha256").update(text).digest("hex").slice(0, length);
+}

@@ -1,0 +1,30 @@
+import type { CheckedHost } from "../arguments/check";
+import { type Refusal, refuseIfAny } from "../refusal";
+import { known } from "../sdk/unknown";
+import type { Records } from "./format";
+import { createIdentity, type Identity } from "./identity";
+import { type LastUpdate, type Provider, providerUrn } from "./last-update";
+import { readRecords } from "./read";
+import { recoverRecords } from "./recover";
+import { renameRefusals } from "./renames";
+
+export interface History {
+  readonly identity: Identity;
+  readonly records: Records;
+  readonly provider: Provider;
+}
+
+/** Finds out which host this is and what it has, and refuses if Pulumi is about to take it for a new one. */
+export async function openRecords(host: CheckedHost, last: LastUpdate): Promise<History> {
+  const applies = host.operation !== "destroy or refresh";
+  const check = (refusals: Refusal[]): void => refuseIfAny(host, applies ? refusals : []);
+  if (applies && !last.instanceId) check(await renameRefusals(host, host.lookups.volumes));
+
+  const identity = await createIdentity(host);
+  const provider = { urn: await providerUrn(host), region: known(identity.region) };
+  const own = await readRecords(host, identity.id);
+  if (own.instance || !last.instanceId) return { identity, records: own, provider };
+  const { records, refusals } = await recoverRecords(host, last, provider, own);
+  check(refusals);
+  return { identity, records, provider };
+}
