@@ -1,6 +1,9 @@
 // The names of a host's children are a stored format: under a new name, Pulumi deletes the child in every stack.
 // Each starts with the host's name, so that an alias on the host reaches it.
 
+export const HOST_TYPE = "ec2-host:index:Ec2Host";
+export const GUARD_TYPE = "ec2-host:index:DestroyGuard";
+
 /** What makes the destroy guard stop an update. */
 export interface Protection {
   readonly volumes: boolean;

@@ -2,15 +2,17 @@ import type * as pulumi from "@pulumi/pulumi";
 import { prepareAgent } from "./agent/prepare";
 import { checkArguments } from "./arguments/check";
 import { type AfterBoot, bootHost } from "./boot";
+import { HOST_TYPE } from "./child-names";
 import type { Declaration } from "./host";
 import { createHostRole } from "./iam/role";
 import { createInstance } from "./instance/create";
 import { createFirewall } from "./network/firewall";
 import { planHost } from "./plan";
-import { type Provider, readLastUpdate } from "./records/last-update";
+import { type LastUpdate, type Provider, readLastUpdate } from "./records/last-update";
 import { openRecords } from "./records/open";
 import { noteDeclared } from "./records/renames";
 import { recordResize } from "./records/write";
+import { formerUrns } from "./sdk/aliases";
 import { derivedFrom, knownValue, resolved } from "./sdk/unknown";
 import { createBackups } from "./volumes/backups";
 import { confirmVolumes } from "./volumes/confirm";
@@ -72,8 +74,10 @@ export async function deployHost(declaration: Declaration): Promise<BeforeLaunch
 }
 
 /** Lets a new host see that this one is still in the program, without waiting for this one's arguments. */
-async function announce(declaration: Declaration) {
-  const [urn, last] = await Promise.all([knownValue(declaration.parent.urn), readLastUpdate(declaration)]);
-  noteDeclared(urn, last.instanceId);
+async function announce(declaration: Declaration): Promise<LastUpdate> {
+  const { name, parent, options } = declaration;
+  const urns = [parent.urn, ...formerUrns(HOST_TYPE, name, options)].map(knownValue);
+  const [last, ...names] = await Promise.all([readLastUpdate(declaration), ...urns]);
+  noteDeclared(last.instanceId, ...names);
   return last;
 }

@@ -1,5 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
-import { childNames, type Protection } from "./child-names";
+import { childNames, GUARD_TYPE, type Protection } from "./child-names";
 import type { Component } from "./refusal";
 
 const EVERY_PROTECTION = [true, false].flatMap((volumes) => [true, false].map((instance) => ({ volumes, instance })));
@@ -22,5 +22,5 @@ export function createDestroyGuard(
     protect: protection.volumes || protection.instance || undefined,
     aliases: otherNames.map((other) => ({ name: other })),
   };
-  return new pulumi.ComponentResource("ec2-host:index:DestroyGuard", guard(protection), {}, options);
+  return new pulumi.ComponentResource(GUARD_TYPE, guard(protection), {}, options);
 }

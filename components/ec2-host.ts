@@ -1,6 +1,8 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { Ec2HostArgs } from "./args";
+import { HOST_TYPE } from "./child-names";
 import { deployHost } from "./deploy";
+import { withAliasesForChildren } from "./sdk/aliases";
 
 // Outside the class, where Pulumi's schema inference would take it for an output.
 const boots = new WeakMap<pulumi.Resource, Promise<unknown>>();
@@ -28,7 +30,7 @@ export class Ec2Host extends pulumi.ComponentResource {
 
   constructor(name: string, args: Ec2HostArgs, opts?: pulumi.ComponentResourceOptions) {
     // The arguments are not handed on: they would be saved in the state, plain secrets included.
-    super("ec2-host:index:Ec2Host", name, {}, opts);
+    super(HOST_TYPE, name, {}, withAliasesForChildren(HOST_TYPE, name, opts ?? {}));
     const launching = deployHost({ name, parent: this, args: args ?? {}, options: opts ?? {} });
     const booted = launching.then((host) => host.afterBoot);
     boots.set(this, booted);

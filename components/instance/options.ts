@@ -33,7 +33,9 @@ export function diffOptions(
   if (causes.some(({ kind }) => kind === "forced")) replaceOnChanges.push("tags");
   if (values.adoptInstanceId ?? record?.adopted) {
     // An import cannot set this flag, so the engine does its work until the host is first replaced.
-    ignoreChanges.push("userDataReplaceOnChange", ...KEPT_AS_ADOPTED);
+    ignoreChanges.push("userDataReplaceOnChange");
+    // Some engines hand an ignored nested value on to the replacement.
+    if (causes.length === 0) ignoreChanges.push(...KEPT_AS_ADOPTED);
     replaceOnChanges.push("userData", "userDataBase64");
   }
   return { ignoreChanges, replaceOnChanges };

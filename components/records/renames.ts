@@ -17,7 +17,7 @@ const POLL_MS = 50;
 
 const declared = perRun(() => ({ names: new Set<string | undefined>(), lastAt: 0 }));
 
-/** Notes that the program has a host with this URN, or that had this instance. */
+/** Notes that the program has a host that has or had this URN, or had this instance. */
 export function noteDeclared(...names: (string | undefined)[]): void {
   for (const name of names) if (name) declared().names.add(name);
   declared().lastAt = performance.now();
@@ -26,7 +26,7 @@ export function noteDeclared(...names: (string | undefined)[]): void {
 /** For a host that the stack does not have yet. It must come before any child, so that an alias still works after it. */
 export async function renameRefusals(host: Host, volumes: readonly WantedVolume[]): Promise<Refusal[]> {
   const blank = volumes.filter(isBlank);
-  if (blank.length === 0 || host.options.aliases?.length || host.values.adoptInstanceId) return [];
+  if (blank.length === 0 || host.values.adoptInstanceId) return [];
   // A deployer may be allowed to read only below the path. Pulumi's own protection then remains.
   const all = await readAllRecords(host).catch(() => new Map<string, Records>());
   const similar = [...all.values()].flatMap((records) => lookAlike(host.urn, blank, records) ?? []);

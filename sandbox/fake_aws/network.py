@@ -5,6 +5,7 @@ from typing import Any
 from moto.ec2.models.elastic_network_interfaces import NetworkInterface
 from moto.ec2.models.security_groups import SecurityGroupBackend
 from moto.ec2.models.subnets import Subnet
+from moto.ec2.responses import EC2Response
 
 from .patching import replace, wrap
 
@@ -14,6 +15,14 @@ ADDRESS_FILTER = "addresses.private-ip-address"
 @replace(Subnet)
 def ipv6_cidr_block_association_set(self: Any) -> list[Any]:
     return list(self.ipv6_cidr_block_associations.values())
+
+
+@wrap(EC2Response)
+def create_subnet(self: Any, original: Any) -> Any:
+    """moto picks a zone at random, and not every zone offers every instance type."""
+    if not self._get_param("AvailabilityZoneId"):
+        self.params.setdefault("AvailabilityZone", self.ec2_backend.describe_availability_zones()[0].name)
+    return original()
 
 
 @wrap(Subnet)

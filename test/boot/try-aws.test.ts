@@ -12,8 +12,8 @@ describe("npm run try:aws, aimed at the sandbox", function () {
   let PATH: string;
   before(async () => {
     lab = await startGuestSandbox("trixie");
-    const { pulumi, terraformProvider } = await installTools(console.error);
-    PATH = [terraformProvider && join(SANDBOX, "bin"), dirname(pulumi), process.env.PATH]
+    const { pulumi, hasLanguageHosts } = await installTools(console.error);
+    PATH = [!hasLanguageHosts && join(SANDBOX, "bin"), dirname(pulumi), process.env.PATH]
       .filter(Boolean)
       .join(delimiter);
   });

@@ -10,9 +10,7 @@ export const GOOD_BOOT = { boot: { failures: [], outputs: { token: "abc" } } };
 export async function simulatedHost(sandbox, initial = {}, region = "us-east-1") {
   const aws = (service, action, request = {}) => sandbox.aws(service, action, request, region);
   const { VpcId } = (await aws("ec2", "create_vpc", { CidrBlock: "10.0.0.0/16" })).Vpc;
-  const subnetId = (
-    await aws("ec2", "create_subnet", { VpcId, CidrBlock: "10.0.1.0/24", AvailabilityZone: `${region}a` })
-  ).Subnet.SubnetId;
+  const subnetId = (await aws("ec2", "create_subnet", { VpcId, CidrBlock: "10.0.1.0/24" })).Subnet.SubnetId;
   const stack = await sandbox.stack({ program: join(__dirname, "program.js"), config: { "aws:region": region } });
   const answered = new Set();
 

@@ -95,12 +95,13 @@ describe("a lookup that fails", () => {
       InstanceId: await launchByHand(sandbox, (await hostStack(sandbox)).subnetId),
       Name: `own-${process.pid}`,
     });
-    const host = await hostStack(sandbox, { amiId });
+    // The provider would try a throttled call again for an hour.
+    const host = await hostStack(sandbox, { amiId }, { config: { "aws:maxRetries": 1 } });
     await host.up();
     const { resources } = (await host.stack.export()).deployment;
     const records = resources.find(({ urn }) => urn.endsWith("-identity")).id.replace("/host", "");
     const faults = [
-      { action: "DescribeImages", containing: amiId, code: "InternalFailure.Sandbox" },
+      { action: "DescribeImages", containing: amiId, code: "RequestLimitExceeded" },
       { action: "GetParametersByPath", containing: records, code: "AccessDeniedException" },
       { action: "DescribeInstances", containing: host.outputs.instanceId },
     ];

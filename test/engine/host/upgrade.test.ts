@@ -42,7 +42,7 @@ describe("an upgrade from format 1", () => {
 
     const update = await upgrade(host);
     // Each volume had a policy, and now one has them all.
-    const merged = ["delete db-restored-detach", "delete db-sdl-detach", "delete db-theirs-detach"];
+    const merged = ["delete db-data-detach", "delete db-restored-detach", "delete db-theirs-detach"];
     assert.deepEqual(
       update.changes
         .filter(({ op }) => op !== "update")
