@@ -9,7 +9,7 @@ import { confirmLaunch, type Launched } from "./instance/confirm";
 import { findInstances } from "./lookups/instances";
 import { createElasticIp } from "./network/address";
 import type { Plan } from "./plan";
-import type { Identity } from "./records/identity";
+import type { History } from "./records/open";
 import { refusal, refuse } from "./refusal";
 import { derivedFrom, resolved, UNKNOWN } from "./sdk/unknown";
 import { attachVolumes, waitForRelease } from "./volumes/attach";
@@ -18,7 +18,7 @@ import type { CreatedVolume } from "./volumes/create";
 import { renameReplacedVolumes } from "./volumes/replaced";
 
 export interface Children {
-  readonly identity: Identity;
+  readonly history: History;
   readonly instance: aws.ec2.Instance;
   readonly agent?: PreparedAgent;
   readonly volumes: readonly CreatedVolume[];
@@ -36,9 +36,9 @@ export interface AfterBoot {
 
 /** Ties the rest of the host to its instance, and resolves once that has booted well. */
 export async function bootHost(host: CheckedHost, plan: Plan, children: Children): Promise<AfterBoot> {
-  const { identity, instance, agent, volumes } = children;
+  const { history, instance, agent, volumes } = children;
   const { leaving } = plan.volumes;
-  const launched = await confirmLaunch(host, identity, plan.instance, instance, plan.childIds.stored);
+  const launched = await confirmLaunch(host, history.identity, plan.instance, instance, plan.childIds.stored);
   const address = createElasticIp(host, instance);
   const alarm = createRecoveryAlarm(host, instance);
   const connected =
@@ -46,6 +46,7 @@ export async function bootHost(host: CheckedHost, plan: Plan, children: Children
     (await connectAgent(host, agent, {
       instance,
       isKnownInstance: launched.id !== undefined && launched.id === plan.instance.record?.id,
+      isFormat1: history.isFormat1,
       volumes,
       isVolumeLeaving: leaving.length > 0,
       waits: host.values.waitForBoot || (await livePredecessors(host, launched)).length > 0,

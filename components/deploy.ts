@@ -30,7 +30,8 @@ export interface BeforeLaunch {
 
 export async function deployHost(declaration: Declaration): Promise<BeforeLaunch> {
   const [host, last] = await Promise.all([checkArguments(declaration), announce(declaration)]);
-  const { identity, records, provider } = await openRecords(host, last);
+  const history = await openRecords(host, last);
+  const { identity, records, provider } = history;
   const plan = await planHost(host, identity, records);
 
   const { existingRole } = host.lookups;
@@ -64,7 +65,7 @@ export async function deployHost(declaration: Declaration): Promise<BeforeLaunch
     securityGroupId: firewall.group?.id,
     provider,
     afterBoot: bootHost(host, plan, {
-      identity,
+      history,
       instance,
       agent,
       volumes,

@@ -6,9 +6,9 @@ import { known, knownValue, type Maybe, UNKNOWN } from "../sdk/unknown";
 import type { CreatedVolume } from "../volumes/create";
 import { contentFor, createDocument, createReport, publishedHash } from "./document";
 import type { WatchedHost } from "./explain";
-import { monitorOf } from "./monitor";
+import { monitorOf, readParameter } from "./monitor";
 import type { PreparedAgent } from "./prepare";
-import { documentPrefix, nextAttempt, type Report, settingsHash } from "./protocol";
+import { decodeReport, documentPrefix, NO_REPORT, nextAttempt, type Report, settingsHash } from "./protocol";
 import { grantVolumeAccess } from "./volume-access";
 import { lastKnownOutputs, waitForHost } from "./wait";
 
@@ -16,6 +16,8 @@ export interface ConnectArgs {
   readonly instance: aws.ec2.Instance;
   /** Whether an earlier update launched and recorded it. */
   readonly isKnownInstance: boolean;
+  /** Whether the last good update was made in format 1. */
+  readonly isFormat1: boolean;
   readonly volumes: readonly CreatedVolume[];
   readonly isVolumeLeaving: boolean;
   /** Whether the update needs the host's verdict. */
@@ -36,15 +38,18 @@ export async function connectAgent(
 ): Promise<ConnectedAgent> {
   const { instance, volumes } = args;
   const name = pulumi.interpolate`${agent.roleName.apply(documentPrefix)}${instance.id}`;
-  const parameter = createReport(host, name);
+  const parameter = createReport(
+    host,
+    name,
+    args.isFormat1 && args.isKnownInstance ? await readReport(host, await knownValue(name)) : undefined,
+  );
   const access = grantVolumeAccess(host, agent, instance, volumes, args.isVolumeLeaving);
 
   // Unlike its name, the parameter's id is unknown in a preview that would create it.
   const [documentName, watched] = await Promise.all([knownValue(parameter.id), watchedHost(host, agent, instance)]);
   const monitor = documentName && watched ? monitorOf(host, documentName, watched.instanceId) : undefined;
   // When nothing has changed, this one read is also the verdict.
-  const earlier =
-    monitor && (await lookUp(host, "the host's report in Parameter Store", unlessMissing(monitor.read())));
+  const earlier = decodeReport((await readReport(host, documentName)) ?? NO_REPORT);
 
   const content = contentFor(host, agent, instance, volumes, attemptFor(earlier, args));
   const wanted = await knownValue(content.apply(settingsHash));
@@ -63,6 +68,10 @@ export async function connectAgent(
       : lastKnownOutputs(monitor, watched, earlier);
   }
   return { resources: [parameter, document, ...access], outputs: listen() };
+}
+
+async function readReport(host: CheckedHost, name: string | undefined): Promise<string | undefined> {
+  return name && lookUp(host, "the host's report in Parameter Store", unlessMissing(readParameter(host, name)));
 }
 
 /** An idle agent never looks at its report. If that is lost, only settings that it has not seen get another. */

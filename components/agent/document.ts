@@ -20,13 +20,16 @@ const DELETE_FIRST = { deleteBeforeReplace: true };
 /** SSM allows 1,000 versions and the provider deletes none. The rest are for upgrades, which change no setting. */
 const LAST_VERSION = "900";
 
-export function createReport(host: Host, documentName: pulumi.Output<string>): aws.ssm.Parameter {
+/**
+ * The agent writes this parameter, so its value is ignored. Format 1 used `insecureValue`, with which the provider
+ * plans an update in every run once a tag has changed. `format1Value`, the live one, moves it to `value`.
+ */
+export function createReport(host: Host, name: pulumi.Output<string>, format1Value?: string): aws.ssm.Parameter {
   return new aws.ssm.Parameter(
     childNames(host.name).report,
     // An update that was interrupted may have left the parameter behind.
-    { name: documentName, type: "String", insecureValue: NO_REPORT, overwrite: true, tags: tagsFor(host, "ssm") },
-    // The provider plans a new version for the agent's value before that value is ignored.
-    { parent: host.parent, ...DELETE_FIRST, ignoreChanges: ["insecureValue", "value", "version"] },
+    { name, type: "String", value: format1Value ?? NO_REPORT, overwrite: true, tags: tagsFor(host, "ssm") },
+    { parent: host.parent, ...DELETE_FIRST, ignoreChanges: format1Value ? [] : ["value", "insecureValue", "version"] },
   );
 }
 

@@ -10,7 +10,7 @@ import type { Monitor } from "./wait";
 export function monitorOf(host: Component, documentName: string, instanceId: string): Monitor {
   const { parent } = host;
   return {
-    read: async () => decodeReport((await aws.ssm.getParameter({ name: documentName }, { parent })).insecureValue),
+    read: async () => decodeReport(await readParameter(host, documentName)),
     state: () => stateOf(host, instanceId),
     print: (text) => pulumi.log.info(text, parent),
     warn: (text) => pulumi.log.warn(text, parent),
@@ -18,4 +18,8 @@ export function monitorOf(host: Component, documentName: string, instanceId: str
     now: () => performance.now() / 1000,
     sleep: (seconds) => setTimeout(seconds * 1000),
   };
+}
+
+export async function readParameter({ parent }: Component, name: string): Promise<string> {
+  return (await aws.ssm.getParameter({ name }, { parent })).insecureValue;
 }

@@ -12,6 +12,8 @@ export interface History {
   readonly identity: Identity;
   readonly records: Records;
   readonly provider: Provider;
+  /** Whether the last good update was made in format 1. */
+  readonly isFormat1: boolean;
 }
 
 /** Finds out which host this is and what it has, and refuses if Pulumi is about to take it for a new one. */
@@ -22,9 +24,10 @@ export async function openRecords(host: CheckedHost, last: LastUpdate): Promise<
 
   const identity = await createIdentity(host);
   const provider = { urn: await providerUrn(host), region: known(identity.region) };
+  const isFormat1 = Boolean(last.instanceId && !last.provider);
   const own = await readRecords(host, identity.id);
-  if (own.instance || !last.instanceId) return { identity, records: own, provider };
+  if (own.instance || !last.instanceId) return { identity, records: own, provider, isFormat1 };
   const { records, refusals } = await recoverRecords(host, last, provider, own);
   check(refusals);
-  return { identity, records, provider };
+  return { identity, records, provider, isFormat1 };
 }

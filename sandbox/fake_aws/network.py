@@ -3,7 +3,7 @@
 from typing import Any
 
 from moto.ec2.models.elastic_network_interfaces import NetworkInterface
-from moto.ec2.models.security_groups import SecurityGroupBackend
+from moto.ec2.models.security_groups import SecurityGroupBackend, SecurityGroupRule
 from moto.ec2.models.subnets import Subnet
 from moto.ec2.responses import EC2Response
 
@@ -37,6 +37,12 @@ def _interface_filter_value(self: Any, original: Any, name: str, *more: Any) -> 
     if name == ADDRESS_FILTER:
         return [self.private_ip_address, *(entry["PrivateIpAddress"] for entry in self.private_ip_addresses)]
     return original(name, *more)
+
+
+@replace(SecurityGroupRule)
+def description(self: Any) -> Any:
+    """moto shows it for ranges only."""
+    return self.ip_range.get("Description") or self.source_group.get("Description")
 
 
 @wrap(SecurityGroupBackend)

@@ -57,7 +57,8 @@ def _signature(request: Request, call: Call, session: Any, names: list[str]) -> 
 def _statements(partition: str, role_arn: str) -> Iterator[dict[str, Any]]:
     for role in iam_backends[DEFAULT_ACCOUNT_ID][partition].roles.values():
         if role.arn == role_arn:
-            for document in (*role.policies.values(), *(policy.document for policy in role.managed_policies.values())):
+            versions = (version for policy in role.managed_policies.values() for version in policy.versions)
+            for document in (*role.policies.values(), *(each.document for each in versions if each.is_default)):
                 yield from _listed((json.loads(document) if isinstance(document, str) else document)["Statement"])
 
 

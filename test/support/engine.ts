@@ -40,6 +40,14 @@ export function scenarioSince(version: string, title: string, body: (sandbox: Sa
   );
 }
 
+/**
+ * Engines before 3.135, such as conda-forge's, write a state that they themselves find invalid while they resume a
+ * delete-first replacement. It is whole again by the end of the update.
+ */
+export function leniency(sandbox: Sandbox): string[] {
+  return sandbox.pulumiIsAtLeast("3.135.0") ? [] : ["--disable-integrity-checking"];
+}
+
 /** Returns the run if it succeeded, and otherwise fails with its output. */
 export function succeeded<T extends RunResult>(run: T): T {
   assert.equal(run.code, 0, run.output);

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { failed, scenario, scenarioSince, succeeded } from "../../support/engine";
+import { failed, leniency, scenario, scenarioSince, succeeded } from "../../support/engine";
+import { FORMAT_1, packageAt } from "../../support/releases";
 import { changed, errors, GOOD_BOOT, simulatedHost } from "./simulated-host";
 
 const script = (body) => ({ content: `#!/bin/sh\n${body}\n` });
@@ -94,7 +95,7 @@ describe("the boot, as pulumi up sees it", () => {
       assert.equal(await fault.clear(), 1);
       await isServing();
     }
-    succeeded(await host.up());
+    succeeded(await host.up({}, undefined, leniency(sandbox)));
     assert.deepEqual(await host.instances(), [(await host.stack.outputs()).instanceId]);
   });
 
@@ -108,6 +109,17 @@ describe("the boot, as pulumi up sees it", () => {
     succeeded(await host.run("refresh"));
     assert.deepEqual(changed(succeeded(await host.up())), ["create db-report", "update db-agent"]);
     assert.deepEqual(changed(succeeded(await host.run("preview"))), []);
+  });
+
+  scenario("keeps the report of a host of format 1, and then shows no change after a new tag", async (sandbox) => {
+    const host = await simulatedHost(sandbox);
+    host.package = await packageAt(FORMAT_1);
+    const before = await host.boot();
+    succeeded(await host.run("up", { tags: { team: "a" } }));
+    host.package = "";
+    // Nothing answers for the host here, so the verdict must be the one that it gave before.
+    for (const edit of [{}, { tags: { team: "b" } }]) succeeded(await host.run("up", edit));
+    assert.deepEqual([changed(succeeded(await host.run("preview"))), await host.stack.outputs()], [[], before]);
   });
 
   scenario("starts a document afresh before it runs out of versions", async (sandbox) => {

@@ -17,20 +17,22 @@ export async function simulatedHost(sandbox, initial = {}, region = "us-east-1")
   const host = {
     aws,
     stack,
+    /** The folder of another version of ec2-host to run. */
+    package: process.env.HOST_PACKAGE ?? "",
     args: { subnetId, instanceType: "t3.small", ...initial },
 
     run(command, edit = {}, options = {}) {
       host.args = { ...host.args, ...edit };
-      const env = { HOST_SPEC: JSON.stringify({ args: host.args }) };
+      const env = { HOST_SPEC: JSON.stringify({ args: host.args }), HOST_PACKAGE: host.package };
       return stack[command]({ skipPreview: command === "up", env, ...options });
     },
 
     /** Runs `up`, and has `agent` answer once for each instance and settings that it has not yet seen. */
-    async up(edit = {}, agent = (say) => say(GOOD_BOOT)) {
+    async up(edit = {}, agent = (say) => say(GOOD_BOOT), args = []) {
       let printed = "";
       let isRunning = true;
       const running = host
-        .run("up", edit, { onOutput: (chunk) => (printed += chunk) })
+        .run("up", edit, { args, onOutput: (chunk) => (printed += chunk) })
         .finally(() => (isRunning = false));
       for (; isRunning; await sleep(500)) {
         for (const { name, instanceId, hash, settings } of await unanswered()) {

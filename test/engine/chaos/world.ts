@@ -1,3 +1,4 @@
+import { leniency } from "../../support/engine";
 import { hostStack } from "../host/harness";
 
 export const IMAGE_PARAMETERS = {
@@ -5,9 +6,6 @@ export const IMAGE_PARAMETERS = {
   "debian-13": "/aws/service/debian/release/13/latest/amd64",
 };
 
-// Engines before 3.135, such as conda-forge's, write a state that they themselves find invalid while they resume a
-// delete-first replacement. It is whole again by the end of the update.
-const leniency = (sandbox) => (sandbox.pulumiIsAtLeast("3.135.0") ? [] : ["--disable-integrity-checking"]);
 const BY_HAND = "taken by hand";
 
 /** One stack, and what EC2 says about it. Nothing here asks the component or reads the stack's state. */
