@@ -74,6 +74,7 @@ function monitorOf(aws: MockAws, name: string): Monitor {
     },
     state: async () => "running",
     print() {},
+    status() {},
     warn() {},
     fail({ message }) {
       throw new Error(message);

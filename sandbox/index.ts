@@ -8,7 +8,7 @@ import { awsSettings, NO_PROVIDER_WAITS, pulumiSettings, withoutForeignSettings 
 import { type Environment, type Service, startService } from "./processes";
 import { STAND_IN_FOLDER } from "./project";
 import { Stack, type StackOptions } from "./stack";
-import { installTools, type Tools } from "./tools";
+import { installTools, PULUMI_AWS_VERSION, type Tools } from "./tools";
 
 export { type ActiveFault, AwsError, type Call, type CallFilter, type Fault } from "./cloud";
 export type { Step, Violation } from "./events";
@@ -95,6 +95,9 @@ export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbo
     if (tools.terraformProvider && tools.hasLanguageHosts) {
       // For commands that run outside a stack's project. Pulumi's own hosts must come before the stand-ins for them.
       env.PATH = [env.PATH, path.dirname(tools.pulumi), STAND_IN_FOLDER].join(path.delimiter);
+      // `pulumi package add` downloads each plugin that a package needs, unless it is installed.
+      const installed = path.join(folder, "home", "plugins", `resource-aws-v${PULUMI_AWS_VERSION}`);
+      fs.cpSync(STAND_IN_FOLDER, installed, { recursive: true });
     }
     const { stdout } = await execa(tools.pulumi, ["version"], { env, extendEnv: false });
     return new Sandbox(endpoint, env, stdout.replace(/^v/, ""), tools, folder, release);

@@ -29,6 +29,18 @@ export function outputLine(host: WatchedHost, text: string): string {
   return `| ${asText(named)}`;
 }
 
+/** A terminal shows only the newest line, and cloud-init's banners would hide what the scripts said last. */
+export function isWorthShowing(text: string): boolean {
+  return text.trim() !== "" && !/^Cloud-init v\. \S+ (?:running|finished)/.test(text);
+}
+
+/** What `up` is waiting for, unless the host's own lines say. A terminal has room for about 30 characters. */
+export function status(report: Report | undefined, hash: string): string | undefined {
+  if (!report) return "waiting for the host to boot";
+  if (report.settings !== hash) return "sending the new settings";
+  return report.waitingFor.length > 0 ? `waiting for ${asText(report.waitingFor.join(" and "))}` : undefined;
+}
+
 export function skipped(host: WatchedHost, count: number): string {
   return `(${plural(count, "line")} skipped; to see all: ${logCommand(host)})`;
 }

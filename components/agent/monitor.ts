@@ -13,6 +13,7 @@ export function monitorOf(host: Component, documentName: string, instanceId: str
     read: async () => decodeReport(await readParameter(host, documentName)),
     state: () => stateOf(host, instanceId),
     print: (text) => pulumi.log.info(text, parent),
+    status: (text) => pulumi.log.info(text, parent, undefined, true),
     warn: (text) => pulumi.log.warn(text, parent),
     fail: (refusal) => refuse(host, refusal),
     now: () => performance.now() / 1000,

@@ -9,6 +9,8 @@ export interface Monitor {
   read(): Promise<Report | undefined>;
   state(): Promise<InstanceState>;
   print(text: string): void;
+  /** Shows on the host's row until the next line, and is left out of the summary. */
+  status(text: string): void;
   warn(text: string): void;
   fail(refusal: Refusal): never;
   now(): number;
@@ -64,10 +66,14 @@ async function watch(monitor: Monitor, host: explain.WatchedHost, hash: string, 
   let report = earlier;
   let nextStateCheck = started;
   let wasGone = false;
+  let status: string | undefined;
   for (;;) {
     if (report) printed = printNewLines(monitor, host, report, printed);
     const outputs = report && verdict(monitor, host, hash, report);
     if (outputs) return outputs;
+    const next = explain.status(report, hash);
+    if (next && next !== status) monitor.status(next);
+    status = next;
 
     if (monitor.now() >= nextStateCheck) {
       const state = await monitor.state().catch(() => "running");
@@ -121,7 +127,8 @@ function printNewLines(monitor: Monitor, host: explain.WatchedHost, report: Repo
   const unseen = report.lineCount - printed;
   if (unseen <= 0) return printed;
   if (unseen > report.lines.length) monitor.print(explain.skipped(host, unseen - report.lines.length));
-  for (const text of report.lines.slice(-unseen)) monitor.print(explain.outputLine(host, text));
+  for (const text of report.lines.slice(-unseen).filter(explain.isWorthShowing))
+    monitor.print(explain.outputLine(host, text));
   return report.lineCount;
 }
 

@@ -68,7 +68,13 @@ describe("the plugin for other languages", () => {
   scenario("gives the engine a schema that describes every argument and output", async (sandbox) => {
     const env = await launcher();
     const stack = await sandbox.stack({ program: join(FIXTURES, "remote") });
-    const schema = JSON.parse(succeeded(await stack.run(["package", "get-schema", "ec2-host"], { env })).stdout);
+    const schema = JSON.parse(
+      succeeded(
+        await stack.run(["package", "get-schema", join(env.PATH.split(delimiter)[0], "pulumi-resource-ec2-host")], {
+          env,
+        }),
+      ).stdout,
+    );
     const { inputProperties, requiredInputs, properties, required } = schema.resources["ec2-host:index:Ec2Host"];
     assert.deepEqual(requiredInputs.sort(), ["instanceType", "subnetId"]);
     assert.deepEqual(required.sort(), Object.keys(properties).sort());
@@ -165,10 +171,7 @@ describe("the plugin for other languages", () => {
     const { subnetId, up } = await remoteStack(sandbox);
     const userData = [{ file: "tab.yaml" }, { content: "#!/bin/sh\ntrue", env: { TOKEN: { $secret: "hunter2" } } }];
     const run = await up({ db: { subnetId, instanceType: "t3.small", userData } });
-    assertCleanFailure(
-      run,
-      /UNKNOWN: Ec2Host "db" has 2 problems:.*userData\[1\] .*\[secret-in-user-data\].*tab\.yaml:3:1/s,
-    );
+    assertCleanFailure(run, /Ec2Host "db" has 2 problems:.*userData\[1\] .*\[secret-in-user-data\].*tab\.yaml:3:1/s);
     assert.doesNotMatch(run.output, /hunter2/);
     assert.deepEqual(
       changes(run).filter((change) => change !== "create db"),

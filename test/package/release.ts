@@ -48,12 +48,14 @@ export const gitUrl = once(async () => {
 });
 
 /** All that `pulumi package add` does before it starts a plugin: a clone, then `npm install`. */
-export const pluginFolder = once(async () => {
-  await run(scratch(), "git", ["clone", await gitUrl(), "plugin"]);
-  const folder = join(scratch(), "plugin");
+export async function clonePlugin(name) {
+  await run(scratch(), "git", ["clone", await gitUrl(), name]);
+  const folder = join(scratch(), name);
   await install(folder, ["--prefer-offline"]);
   return folder;
-});
+}
+
+export const pluginFolder = once(() => clonePlugin("plugin"));
 
 /** The install has just run the same `prepare` that packing would. */
 export const tarball = once(async () => {

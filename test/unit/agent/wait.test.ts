@@ -26,10 +26,12 @@ function monitorOf(at, state = () => "running") {
     seconds: 0,
     calls: 0,
     printed: [],
+    statuses: [],
     warned: [],
     read: async () => ++monitor.calls && at(monitor.seconds),
     state: async () => ++monitor.calls && state(monitor.seconds),
     print: (text) => monitor.printed.push(text),
+    status: (text) => monitor.statuses.push(text),
     warn: (text) => monitor.warned.push(text),
     fail: ({ code, message }) => assert.fail(Object.assign(new Error(message), { code })),
     now: () => monitor.seconds,
@@ -63,6 +65,19 @@ describe("waiting for a host", () => {
       "| ten",
     ]);
     assert.ok(monitor.seconds < 11.5);
+  });
+
+  it("says once what it is waiting for, and does not let cloud-init's banners hide a script's line", async () => {
+    const lines = ["installed", "", "Cloud-init v. 25.1.4 finished at noon"];
+    const monitor = monitorOf((seconds) => {
+      if (seconds < 30) return seconds < 20 ? undefined : report({ waitingFor: ["volume data"] });
+      return report({ lines, lineCount: 3, boot: seconds < 40 ? null : GOOD });
+    });
+    await wait(monitor);
+    assert.deepEqual(
+      [monitor.statuses, monitor.printed],
+      [["waiting for the host to boot", "waiting for volume data"], ["| installed"]],
+    );
   });
 
   it("ignores successes and problems that are about other settings", async () => {
