@@ -20,7 +20,7 @@ export interface History {
 export async function openRecords(host: CheckedHost, last: LastUpdate): Promise<History> {
   const applies = host.operation !== "destroy or refresh";
   const check = (refusals: Refusal[]): void => refuseIfAny(host, applies ? refusals : []);
-  if (applies && !last.instanceId) check(await renameRefusals(host, host.lookups.volumes));
+  if (applies && !last.instanceId) check(await renameRefusals(host));
 
   const identity = await createIdentity(host);
   const provider = { urn: await providerUrn(host), region: known(identity.region) };

@@ -4,8 +4,8 @@ import { type Refusal, refusal } from "../refusal";
 import type { Maybe } from "../sdk/unknown";
 import { freeDevice, slotOf } from "./devices";
 import { differences, isAskedFor, type Match, matchVolume, newest, type RecordedVolume } from "./match";
-import { displaced, entryRefusals, removedWhileProtected, takesPlaceOf } from "./refusals";
-import { isBlank, type WantedVolume } from "./wanted";
+import { displaced, entryRefusals, freshVolume, lacksDataOf, removedWhileProtected, takesPlaceOf } from "./refusals";
+import type { WantedVolume } from "./wanted";
 
 export interface CurrentVolumes {
   readonly volumes: readonly RecordedVolume[];
@@ -54,19 +54,13 @@ export function planVolumes(current: CurrentVolumes, wanted: WantedVolumes): Vol
   const volumes = matches.flatMap((match, index) => (devices[index] ? planVolume(match, devices[index], current) : []));
   const warnings = volumes.flatMap(driftWarnings);
 
-  const blank = volumes.filter((volume) => !volume.kept && isBlank(volume));
-  for (const record of new Map(current.volumes.filter(({ live }) => live).map((each) => [each.id, each])).values()) {
-    const isStaying = stays(record.id);
+  // After half a rename, one volume has two records.
+  for (const record of new Map(current.volumes.map((each) => [each.id, each])).values()) {
+    if (!record.live) continue;
     const entry = matches.find(({ earlier }) => earlier.some(({ id }) => id === record.id))?.volume;
-    const successor = blank.find(
-      (volume) =>
-        (volume.slug === entry?.slug && !isStaying) || takesPlaceOf(volume, record, Boolean(entry) || isStaying),
-    );
-    if (successor && record.onDelete === "delete") warnings.push(blankWarning(successor, record, isStaying));
-    // Under the same key, `entryRefusals` has had its say.
-    else if (successor && successor.slug !== entry?.slug)
-      refusals.push(displaced(successor, record, Boolean(entry) || isStaying));
-    else if (!entry && record.onDelete === "protect" && !isStaying) refusals.push(removedWhileProtected(record));
+    const fate = fateOf(record, entry, volumes, stays(record.id));
+    if (typeof fate === "string") warnings.push(fate);
+    else if (fate) refusals.push(fate);
   }
   if (refusals.length === 0 && !wanted.replacesInstance) refusals.push(...releaseRefusals(leaving, current));
   return { volumes, leaving, refusals, warnings };
@@ -89,9 +83,28 @@ function planVolume({ volume, earlier, kept }: Match, deviceName: string, curren
   };
 }
 
-function blankWarning({ path }: WantedVolume, { id, key }: RecordedVolume, isStaying: boolean): string {
-  const fate = isStaying ? "" : ` ${id} will be deleted with its data, as its onDelete is "delete".`;
-  return `${path} will be a blank volume where ${pathTo("volumes", key)} (${id}) was.${fate}`;
+/** A refusal or a warning, if the update takes a volume's data from where it was. `entry` is the one with its key. */
+function fateOf(
+  record: RecordedVolume,
+  entry: WantedVolume | undefined,
+  planned: readonly PlannedVolume[],
+  isKept: boolean,
+): Refusal | string | undefined {
+  const { id, key, onDelete } = record;
+  const hasEntry = isKept || entry !== undefined;
+  const successor = planned.find(
+    (volume) =>
+      !volume.kept &&
+      lacksDataOf(volume, record) &&
+      (volume.slug === entry?.slug || takesPlaceOf(volume, record, hasEntry)),
+  );
+  if (!successor) return !hasEntry && onDelete === "protect" ? removedWhileProtected(record) : undefined;
+  if (onDelete === "delete") {
+    const loss = isKept ? "" : ` ${id} will be deleted with its data, as its onDelete is "delete".`;
+    return `${successor.path} will be ${freshVolume(successor)} where ${pathTo("volumes", key)} (${id}) was.${loss}`;
+  }
+  // Under the same key, `entryRefusals` has had its say.
+  return successor.slug === entry?.slug ? undefined : displaced(successor, record, hasEntry);
 }
 
 function driftWarnings(volume: PlannedVolume): string[] {

@@ -50,7 +50,7 @@ function newRefusals({ volume, earlier }: Match, recorded: readonly RecordedVolu
 
   const old = live.find(({ onDelete }) => onDelete === "protect") ?? last;
   const cause = `${whyReplaced(volume, old, zone)}. That takes a new volume`;
-  if (isBlank(volume) && old.onDelete !== "delete") return [throughSnapshot(cause, volume, old)];
+  if (lacksDataOf(volume, old) && old.onDelete !== "delete") return [throughSnapshot(cause, volume, old)];
   if (old.onDelete === "protect") {
     const fix = `Undo the change, set ${path}.onDelete to "retain", run pulumi up, and then make the change again.`;
     return [
@@ -65,7 +65,18 @@ function newRefusals({ volume, earlier }: Match, recorded: readonly RecordedVolu
   );
 }
 
-function throughSnapshot(cause: string, { path }: WantedVolume, { id, onDelete }: RecordedVolume): Refusal {
+/** A `snapshotId` that was left in the program after a restore has none of what was written since. */
+export function lacksDataOf(volume: WantedVolume, { live }: RecordedVolume): boolean {
+  return isBlank(volume) || (!volume.volumeId && volume.snapshotId === live?.snapshotId);
+}
+
+/** How a new volume starts. */
+export function freshVolume({ snapshotId }: WantedVolume): string {
+  return snapshotId ? `a new copy of the old snapshot ${snapshotId}` : "a blank volume";
+}
+
+function throughSnapshot(cause: string, volume: WantedVolume, { id, onDelete }: RecordedVolume): Refusal {
+  const { path } = volume;
   const steps = [
     ...(onDelete === "protect" ? [`Undo the change, set ${path}.onDelete to "retain", and run pulumi up.`] : []),
     `On the host, stop whatever writes to the volume. Then run:\n     aws ec2 create-snapshot --volume-id ${id}`,
@@ -73,7 +84,7 @@ function throughSnapshot(cause: string, { path }: WantedVolume, { id, onDelete }
   ];
   return refusal(
     "blank-volume",
-    `${cause}, which would be blank while the data is on ${id}. Move the data through a snapshot:`,
+    `${cause}. It would be ${freshVolume(volume)}, while the data is on ${id}. Move the data through a snapshot:`,
     ...steps.map((step, index) => `  ${index + 1}. ${step}`),
   );
 }
@@ -101,22 +112,23 @@ export function takesPlaceOf(volume: WantedVolume, record: RecordedVolume, stays
 }
 
 export function displaced(
-  { path }: WantedVolume,
+  volume: WantedVolume,
   { id, key, mountPath }: RecordedVolume,
   staysWithHost: boolean,
 ): Refusal {
+  const { path } = volume;
   const [old, where] = [pathTo("volumes", key), mountPath ? `at ${mountPath}` : "in its place"];
   if (staysWithHost) {
-    const fix = `If it is really meant to start empty there, move ${old} in one update and add ${path} in the next.`;
+    const fix = `If it is really meant to start afresh there, move ${old} in one update and add ${path} in the next.`;
     return refusal(
       "blank-volume",
-      `${path} would be a blank volume ${where}, where ${old} has its data. Give it another mountPath. ${fix}`,
+      `${path} would be ${freshVolume(volume)} ${where}, where ${old} has its data. Give it another mountPath. ${fix}`,
     );
   }
   return refusal(
     "volume-renamed",
-    `${old} is gone from the program, and ${path} would be a blank volume ${where}. To keep ${id} and its data, set ${path}.previousKey to ${JSON.stringify(key)}.`,
-    `If it is really meant to start empty, remove ${old} in one update and add ${path} in the next.`,
+    `${old} is gone from the program, and ${path} would be ${freshVolume(volume)} ${where}. To keep ${id} and its data, set ${path}.previousKey to ${JSON.stringify(key)}.`,
+    `If it is really meant to start afresh, remove ${old} in one update and add ${path} in the next.`,
   );
 }
 

@@ -3,6 +3,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import ts from "typescript";
 import { parse } from "yaml";
+import { CODES } from "../../components/codes";
 import { argumentsPage, PAGE } from "../../scripts/arguments-page";
 import { checkUserData } from "../../userdata/check";
 
@@ -28,6 +29,12 @@ describe("the manual", function () {
 
   it("lists the arguments and outputs as the code has them", () => {
     assert.equal(readFileSync(PAGE, "utf8"), argumentsPage(), "Run: npx tsx scripts/arguments-page.ts");
+  });
+
+  it("explains every code of the component and of the agent", () => {
+    const found = (file, pattern) => readFileSync(join(ROOT, file), "utf8").match(pattern);
+    const agents = found("agent/ec2_host/codes.py", /(?<=^ {4}")[a-z-]+/gm);
+    assert.deepEqual(found("docs/errors.md", /(?<=^\| `)[a-z\d-]+/gm), [...CODES, ...agents]);
   });
 
   it("has TypeScript samples that compile", () => {

@@ -35,7 +35,7 @@ async function deploysAndRenames(sandbox, language) {
   assert.equal(Volumes[0].Attachments[0].InstanceId, before.instanceId);
   assert.deepEqual(succeeded(await stack.preview()).changes, []);
 
-  const program = language === "yaml" ? join(stack.folder, "Pulumi.yaml") : join(folder, "__main__.py");
+  const program = join(folder, language === "yaml" ? "Pulumi.yaml" : "__main__.py");
   const edit = (from, to) => fs.writeFileSync(program, fs.readFileSync(program, "utf8").replace(from, to));
   edit("first-name", "main");
   // Python's own SDK adds a traceback to the error of any component.

@@ -26,6 +26,7 @@ export function createLedger(world) {
   let inForce = new Map();
   /** By volume, the one that its data was first written to. */
   const origins = new Map();
+  const snapshots = new Map();
   /** By mount path, the volume that was there when the host last converged. */
   let places = new Map();
 
@@ -34,6 +35,8 @@ export function createLedger(world) {
     for (const [place, id] of now) {
       const before = places.get(place);
       if (!before || before.isDisposable) continue;
+      const isStale = id !== before.id && snapshots.get(id) && snapshots.get(id) === snapshots.get(before.id);
+      assert.ok(!isStale, `${place} has lost what was written to ${before.id} since its restore`);
       assert.equal(origins.get(id), origins.get(before.id), `${place} had the data of ${before.id}, and now has ${id}`);
     }
   }
@@ -61,6 +64,7 @@ export function createLedger(world) {
       const live = await world.volumes();
       for (const { id, key, entry } of live) {
         if (holding.has(id)) holding.get(id).key = key;
+        snapshots.set(id, entry.snapshotId);
         if (!origins.has(id))
           origins.set(id, entry.snapshotId ? origins.get(await world.sourceOf(entry.snapshotId)) : id);
       }

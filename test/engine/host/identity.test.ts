@@ -26,6 +26,15 @@ describe("a host that Pulumi would take for a new one", () => {
     assert.deepEqual(hardware(await host.up()), ["create second-instance", "create second-volume-data"]);
   });
 
+  scenario("is refused after a rename under termination protection", async (sandbox) => {
+    const host = await hostStack(sandbox, { terminationProtection: true });
+    await host.up();
+    host.spec = { name: "main" };
+    assert.deepEqual(hardware(failed(await host.run("up", {}, { skipPreview: true }), "host-renamed")), []);
+    host.spec = {};
+    assert.deepEqual(hardware(await host.up()), []);
+  });
+
   scenario("is refused if another provider would replace it, and carries on when that is undone", async (sandbox) => {
     const host = await hostStack(sandbox, { volumes: { z: { sizeGiB: 1 } } });
     await host.up();

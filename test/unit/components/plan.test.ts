@@ -26,6 +26,7 @@ const ten = { sizeGiB: 10 };
 const atData = { ...ten, mountPath: "/data" };
 
 describe("the plan for volumes", () => {
+  const restoredEarlier = recorded("data", "/dev/sdf", { onDelete: "retain", snapshotId: "s" });
   const halfSwapped = recorded("data", "/dev/sdf", { id: "vol-new", kmsKeyId: "k2", createTime: "2" });
   const refused = [
     ["a smaller size, whatever onDelete is", [loose], { data: { sizeGiB: 9 } }, {}, "volume-shrink"],
@@ -60,6 +61,20 @@ describe("the plan for volumes", () => {
       { data: { ...ten, mountPath: "/old" }, b: atData },
       {},
       "blank-volume",
+    ],
+    [
+      "another zone with the snapshotId of an earlier restore",
+      [restoredEarlier],
+      { data: { snapshotId: "s" } },
+      { zone: "b" },
+      "blank-volume",
+    ],
+    [
+      "a new key with the snapshotId of an earlier restore",
+      [restoredEarlier],
+      { pg: { ...atData, snapshotId: "s" } },
+      {},
+      "volume-renamed",
     ],
     ["a new key for a protected volume", [data], { pg: atData }, {}, "volume-renamed"],
     ["a new key for a retained volume", [retained], { pg: { ...ten, mountPath: "/data/" } }, {}, "volume-renamed"],
