@@ -31,6 +31,18 @@ export interface Ec2HostArgs {
   /** How long to wait for the boot, or for the host to apply a change. @default 15 */
   readonly bootTimeoutMinutes?: Input<number>;
   /**
+   * A shell command, such as `pg_isready`, that the host runs as root until it passes. A boot, and a change to a
+   * running host, are good only then.
+   * @default none
+   */
+  readonly readyWhen?: Input<string>;
+  /**
+   * Among running hosts of this stack with the same name here, one is replaced or resized only when all the others
+   * are ready. A failure spares the rest.
+   * @default none
+   */
+  readonly rollingGroup?: Input<string>;
+  /**
    * Whether the host runs the agent that reports the boot, mounts volumes, writes secrets and forwards logs. Turn it
    * off for Windows, Bottlerocket, isolated subnets and adopted hosts. A change replaces the host.
    * @default true

@@ -27,6 +27,8 @@ export interface Children {
 }
 
 export interface AfterBoot {
+  /** False if the engine failed or skipped a child, and went on. */
+  readonly isReady: boolean;
   readonly instanceId: pulumi.Output<string>;
   readonly amiId: pulumi.Output<string>;
   readonly privateIp: pulumi.Output<string>;
@@ -80,10 +82,12 @@ export async function bootHost(host: CheckedHost, plan: Plan, children: Children
   if (boot.status === "rejected") throw boot.reason;
   if (tags.status === "rejected") throw tags.reason;
   const [outputs] = boot.value;
-  if (!(agent ? outputs : launched.id)) await keepPredecessors(host, launched);
+  const isReady = Boolean(agent ? outputs : launched.id);
+  if (!isReady) await keepPredecessors(host, launched);
 
   const shown = agent && host.values.waitForBoot ? (outputs ?? (pulumi.runtime.isDryRun() ? UNKNOWN : {})) : {};
   return {
+    isReady,
     instanceId: instance.id,
     amiId: instance.ami,
     privateIp: instance.privateIp,

@@ -10,6 +10,7 @@ export const CODES = [
   "not-known-in-preview",
   "output-as-text",
   "secret-in-user-data",
+  "secret-in-command",
   // What AWS has
   "not-found",
   "lookup-failed",
@@ -50,6 +51,7 @@ export const CODES = [
   "instance-terminated",
   "instance-stopped",
   "stray-spot-instance",
+  "rolling-group-stopped",
   // The boot
   "boot-failed",
   "settings-not-applied",

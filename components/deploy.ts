@@ -12,6 +12,8 @@ import { type LastUpdate, type Provider, readLastUpdate } from "./records/last-u
 import { openRecords } from "./records/open";
 import { noteDeclared } from "./records/renames";
 import { recordResize } from "./records/write";
+import type { Membership } from "./rolling/group";
+import { interrupts, joinRollingGroup, takeTurn } from "./rolling/turn";
 import { formerUrns } from "./sdk/aliases";
 import { derivedFrom, knownValue, resolved } from "./sdk/unknown";
 import { createBackups } from "./volumes/backups";
@@ -29,6 +31,22 @@ export interface BeforeLaunch {
 }
 
 export async function deployHost(declaration: Declaration): Promise<BeforeLaunch> {
+  const membership = joinRollingGroup(declaration);
+  const deployed = prepareHost(declaration, membership);
+  const isReady = deployed
+    .then(({ afterBoot }) => afterBoot)
+    .then(
+      (booted) => booted.isReady,
+      () => false,
+    );
+  void Promise.all([membership, isReady]).then(([member, outcome]) => member?.end(outcome));
+  return deployed;
+}
+
+async function prepareHost(
+  declaration: Declaration,
+  membership: Promise<Membership | undefined>,
+): Promise<BeforeLaunch> {
   const [host, last] = await Promise.all([checkArguments(declaration), announce(declaration)]);
   const history = await openRecords(host, last);
   const { identity, records, provider } = history;
@@ -41,22 +59,23 @@ export async function deployHost(declaration: Declaration): Promise<BeforeLaunch
   const agent = host.values.agent && roleName ? prepareAgent(host, roleName) : undefined;
   const volumes = createVolumes(host, identity, plan.volumes.volumes);
   const backups = createBackups(host, volumes);
+  const launchAfter = [
+    ...firewall.rules,
+    ...(access?.policies ?? []),
+    ...(agent?.launchAfter ?? []),
+    ...volumes.map(({ record }) => record),
+  ];
   await confirmVolumes(host, volumes);
 
-  // Awaited, since a dependency would make --target on the instance demand it too.
-  const resize = plan.instance.resize && recordResize(host, identity, plan.instance.resize);
-  await resolved(resize?.urn);
-  const instance = await createInstance(host, plan.instance, {
-    group: firewall.group,
-    profile: access?.profile,
-    launchAfter: [
-      ...firewall.rules,
-      ...(access?.policies ?? []),
-      ...(agent?.launchAfter ?? []),
-      ...volumes.map(({ record }) => record),
-    ],
-    deleteFirst: plan.deleteFirst,
-  });
+  async function launch(): Promise<AfterBoot> {
+    await takeTurn(host, await membership, interrupts(plan.instance, last), launchAfter);
+    // Awaited, since a dependency would make --target on the instance demand it too.
+    const resize = plan.instance.resize && recordResize(host, identity, plan.instance.resize);
+    await resolved(resize?.urn);
+    const wiring = { group: firewall.group, profile: access?.profile, launchAfter, deleteFirst: plan.deleteFirst };
+    const instance = await createInstance(host, plan.instance, wiring);
+    return bootHost(host, plan, { history, instance, agent, volumes, others: resize ? [...backups, resize] : backups });
+  }
 
   return {
     volumeIds: Object.fromEntries(volumes.map(({ planned, id }) => [planned.key, id])),
@@ -64,13 +83,7 @@ export async function deployHost(declaration: Declaration): Promise<BeforeLaunch
     roleName,
     securityGroupId: firewall.group?.id,
     provider,
-    afterBoot: bootHost(host, plan, {
-      history,
-      instance,
-      agent,
-      volumes,
-      others: resize ? [...backups, resize] : backups,
-    }),
+    afterBoot: launch(),
   };
 }
 

@@ -4,7 +4,8 @@ import type { CheckedHost } from "./arguments/check";
 import { autonamingRefusals } from "./autonaming";
 import type { Protection } from "./child-names";
 import { managedPolicyChildren } from "./iam/role";
-import { changeFindings, describeReplacement, type Findings, spotFindings } from "./instance/change-checks";
+import { changeFindings, type Findings, spotFindings } from "./instance/change-checks";
+import { explainReplacement } from "./instance/explain";
 import { launchRefusals } from "./instance/launch-checks";
 import { type InstancePlan, isUnchanged, planInstance } from "./instance/plan";
 import { attachmentsOf, describeInstance, stateOf } from "./lookups/instances";
@@ -36,15 +37,12 @@ export async function planHost(host: CheckedHost, identity: Identity, records: R
     planHardware(host, records),
     planChildIds(host, identity, records),
   ]);
-  // Two instances cannot share a volume or an address.
-  const deleteFirst =
-    volumes.volumes.length + volumes.leaving.length > 0 ||
-    Boolean(values.privateIp || values.elasticIp || values.elasticIpAllocationId);
+  const unshared = unsharedBy(host, volumes);
   const protection = {
     volumes: volumes.volumes.some(({ onDelete }) => onDelete === "protect"),
     instance: values.terminationProtection,
   };
-  const plan = { instance, volumes, childIds, deleteFirst, protection };
+  const plan = { instance, volumes, childIds, deleteFirst: unshared !== undefined, protection };
   if (operation === "destroy or refresh") return asLastUpdated(plan, records);
 
   const findings = await findingsOf(host, identity, plan);
@@ -53,8 +51,19 @@ export async function planHost(host: CheckedHost, identity: Identity, records: R
     host,
     findings.flatMap(({ refusals }) => refusals),
   );
-  if (instance.causes.length > 0) void pulumi.log.info(describeReplacement(instance), host.parent);
+  const explanation = explainReplacement(host, instance, unshared);
+  if (explanation) void pulumi.log.info(explanation, host.parent);
   return plan;
+}
+
+/** What the host has that two instances cannot have at once, if anything. */
+function unsharedBy({ values }: CheckedHost, { volumes, leaving }: VolumePlan): string | undefined {
+  const things = [
+    volumes.length + leaving.length > 0 && "its volumes",
+    values.privateIp && "its privateIp",
+    (values.elasticIp || values.elasticIpAllocationId) && "its Elastic IP",
+  ];
+  return things.filter(Boolean).join(" or ") || undefined;
 }
 
 async function planHardware(host: CheckedHost, records: Records): Promise<Pick<Plan, "instance" | "volumes">> {

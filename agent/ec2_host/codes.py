@@ -21,5 +21,6 @@ ProblemCode = Literal[
     "mount-would-hide-files",
     "mount-failed",
     "secrets-unavailable",
+    "not-ready",
     "agent-failed",
 ]

@@ -16,6 +16,7 @@ NEW_VOLUME = "/run/ec2-host/new-volume"
 VOLUMES_GATE = "/run/ec2-host/volumes-done"
 SECRETS_GATE = "/run/ec2-host/secrets-done"
 READY = "/run/ec2-host/ready"
+READY_OUTPUT = "/run/ec2-host/ready-when.log"
 BLOCKED = "/run/ec2-host/blocked"
 HELD = "/run/ec2-host/held"
 

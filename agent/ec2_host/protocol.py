@@ -35,7 +35,11 @@ class LogSettings(TypedDict):
     files: dict[str, str]
 
 
-class Settings(TypedDict):
+class _OptionalSettings(TypedDict, total=False):
+    readyWhen: str
+
+
+class Settings(_OptionalSettings):
     attempt: int
     patienceSeconds: int
     rootSizeGiB: int

@@ -12,6 +12,7 @@ from .log_health import LogHealth
 from .masking import Masker
 from .protocol import BootVerdict, Progress, PublishedSettings, encode_report
 from .publisher import Publisher
+from .readiness import Readiness
 from .verdict import FirstBoot
 
 BUSY_SECONDS = 0.5
@@ -35,6 +36,7 @@ class Reporter:
     def __init__(self, instance: Instance, client: Client, masker: Masker, logs: LogHealth | None = None) -> None:
         self.progress: Progress | None = None
         self._first_boot = FirstBoot(instance, masker)
+        self._readiness = Readiness(instance, masker)
         self._console = Console(instance, masker)
         self._publisher = Publisher(client)
         self._logs = logs
@@ -54,10 +56,15 @@ class Reporter:
             self._publisher.forget_failures()
         # The verdict is taken first, so that it comes with all the lines that led to it.
         verdict = self._first_boot.verdict()
-        if verdict and not verdict["failures"] and self._awaits_first_shipment():
-            return BUSY_SECONDS
+        checked = progress
+        if verdict and not verdict["failures"]:
+            checked = self._readiness.check(progress)
+            if self._awaits_first_shipment():
+                return BUSY_SECONDS
+            # A good verdict lets Pulumi delete the predecessor.
+            verdict = verdict if self._readiness.has_been_ready else None
         log_warnings = self._logs.warnings() if self._logs else []
-        status = Status(progress._replace(warnings=log_warnings + progress.warnings), verdict)
+        status = Status(checked._replace(warnings=log_warnings + checked.warnings), verdict)
         lines, count = self._console.read()
         if status == self._reported and status.is_settled() and self.progress == progress:
             # Nobody is listening, and the next `up` has no use for these lines.

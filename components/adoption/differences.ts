@@ -10,7 +10,7 @@ import {
 } from "../arguments/compare";
 import { type ArgumentName, EVERY_ARGUMENT, type Given, type Values } from "../arguments/values";
 import { instanceTags, rootVolumeTags } from "../instance/tags";
-import type { Attachment, LiveInstance } from "../lookups/instances";
+import { type Attachment, type LiveInstance, userDataOf } from "../lookups/instances";
 import type { LiveVolume } from "../lookups/volumes";
 import { known } from "../sdk/unknown";
 import type { Tags } from "../tags";
@@ -62,10 +62,6 @@ export function differences(asked: Asked, existing: Existing): Record<string, un
     typeof adoption === "function" ? adoption(values[argument], instance, given[argument]) : compared[argument],
   ]);
   return valuesOf(Object.fromEntries(corrections));
-}
-
-export function userDataOf({ userDataBase64 }: LiveInstance): Buffer {
-  return Buffer.from(userDataBase64 ?? "", "base64");
 }
 
 function compareUserData({ userData }: Asked, instance: LiveInstance): Correction {

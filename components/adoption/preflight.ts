@@ -1,6 +1,7 @@
 import { isUtf8 } from "node:buffer";
+import { userDataOf } from "../lookups/instances";
 import { type Refusal, refusal, refusalIf } from "../refusal";
-import { type Asked, differences, type Existing, SAVED_USER_DATA, userDataOf } from "./differences";
+import { type Asked, differences, type Existing, SAVED_USER_DATA } from "./differences";
 
 /** Why the instance cannot be adopted yet, each with the commands to run or the arguments to paste. */
 export function preflight(asked: Asked, existing: Existing): Refusal[] {

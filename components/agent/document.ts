@@ -47,6 +47,7 @@ export function contentFor(
     rootSizeGiB: instance.rootBlockDevice.apply((root) => root?.volumeSize ?? 0),
     volumes: volumes.toSorted((a, b) => (a.planned.slug < b.planned.slug ? -1 : 1)).map(volumeSettings),
     ...agent.settings,
+    readyWhen: values.readyWhen,
   });
   return settings.apply((known) => documentContent(agentPayload(), known));
 }
@@ -74,7 +75,8 @@ export async function createDocument(
   const isFull = mayChange && (await hasVersion(host, name, LAST_VERSION));
   return new aws.ssm.Document(
     childNames(host.name).document,
-    { name, documentType: "Command", content, tags: tagsFor(host, "ssm") },
+    // It is no secret, but a diff would otherwise print the whole agent.
+    { name, documentType: "Command", content: pulumi.secret(content), tags: tagsFor(host, "ssm") },
     { parent: host.parent, ...DELETE_FIRST, dependsOn, replaceOnChanges: isFull ? ["content"] : [] },
   );
 }

@@ -62,9 +62,9 @@ export function badBoot(host: WatchedHost, failures: readonly BootFailure[]): Re
 export function notApplied(host: WatchedHost, { problems, boot }: Report): Refusal {
   return refusal(
     "settings-not-applied",
-    `${host.instanceId} could not apply its settings.`,
+    `${host.instanceId} could not apply its settings, or is not ready.`,
     ...problems.map(({ code, message }) => withCode(message, code)),
-    boot
+    boot || problems.some(({ code }) => code === "not-ready")
       ? "Once that is fixed, run `pulumi up` again."
       : "Its user data is held back until that is fixed. Then run `pulumi up` again: the same host carries on.",
   );

@@ -13,6 +13,7 @@ export interface Settings {
   readonly volumes: readonly VolumeSettings[];
   readonly secret: SecretSettings | null;
   readonly logs: LogSettings;
+  readonly readyWhen?: string;
 }
 
 export interface SecretSettings {
@@ -46,7 +47,7 @@ export interface Report {
   /** Why the settings could not be applied. */
   readonly problems: readonly Problem[];
   readonly warnings: readonly string[];
-  /** How the instance's first boot ended, once it has. It never changes afterwards. */
+  /** How the instance's first boot ended, once it has failed or `readyWhen` has passed. It never changes afterwards. */
   readonly boot: BootVerdict | null;
   /** The newest lines of output, and how many there have been in all. */
   readonly lines: readonly string[];

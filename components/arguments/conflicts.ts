@@ -3,7 +3,7 @@ import { known } from "../sdk/unknown";
 import { diskProblems } from "../volumes/limits";
 import type { Given, Values } from "./values";
 
-const NEED_AGENT = ["secrets", "logs", "bootTimeoutMinutes", "waitForBoot"] as const;
+const NEED_AGENT = ["secrets", "logs", "bootTimeoutMinutes", "waitForBoot", "readyWhen", "rollingGroup"] as const;
 
 export function needsAgent(argument: string): Refusal {
   return refusal("needs-agent", `${argument} needs the agent. Remove it, or remove agent: false.`);
@@ -43,6 +43,10 @@ export function conflicts(name: string, given: Given, values: Values): Refusal[]
     conflict(
       values.spot && values.terminationProtection,
       "terminationProtection is not available with spot. Remove one.",
+    ),
+    conflict(
+      agent && values.rollingGroup && !values.waitForBoot,
+      "rollingGroup waits for each host to be ready, and waitForBoot is false. Remove one.",
     ),
     missing(
       values.placement.partition && !values.placement.group,

@@ -4,7 +4,7 @@ import { isUtf8 } from "node:buffer";
 import { isIPv4 } from "node:net";
 import { isDeepStrictEqual } from "node:util";
 import type { Ec2HostArgs } from "../args";
-import type { LiveInstance } from "../lookups/instances";
+import { type LiveInstance, userDataOf } from "../lookups/instances";
 import { ifKnown, known, type Maybe } from "../sdk/unknown";
 import { DISK_DEFAULTS } from "../volumes/limits";
 import {
@@ -85,7 +85,7 @@ export const ARGUMENTS = {
   userData: argument(nested.parts, (given = []) => given, {
     replaces: (_, { live, record, userData }) =>
       ifKnown(userData, (bytes) => {
-        const before = Buffer.from(live.userDataBase64 ?? "", "base64");
+        const before = userDataOf(live);
         if (bytes.length > 0 || isUtf8(before)) return !bytes.equals(before);
         // Gzip goes in `userDataBase64`, whose removal the provider does not see.
         return Boolean(record.given?.includes("userData")) && "forced";
@@ -109,6 +109,12 @@ export const ARGUMENTS = {
   logs: argument(nested.logs, (given) => ({ retentionDays: 30, journal: true, files: {}, ...given }), NO_EFFECT),
   waitForBoot: argument(switched, onByDefault, NO_EFFECT),
   bootTimeoutMinutes: argument(early(whole(1, 1440)), (given = 15) => given, NO_EFFECT),
+  readyWhen: argument(
+    text("a command of up to 1,000 characters, with no NUL", /^(?=.*\S)[^\0]{1,1000}$/s),
+    (given) => given && ifKnown(given, (command) => command.replaceAll("\r\n", "\n")),
+    NO_EFFECT,
+  ),
+  rollingGroup: argument(early(text("a name")), optional, NO_EFFECT),
   agent: argument(switched, onByDefault, {
     replaces: (value, { record }) => value !== record.agent,
     // It must be off, which is checked before the instance is looked up.

@@ -3,6 +3,7 @@ import type { CheckedHost } from "../arguments/check";
 import { findInstances } from "../lookups/instances";
 import { type Refusal, refusal, refusalIf } from "../refusal";
 import { known } from "../sdk/unknown";
+import { describeCauses } from "./explain";
 import type { InstancePlan } from "./plan";
 import { stoppedWarning } from "./states";
 
@@ -12,12 +13,13 @@ export interface Findings {
 }
 
 export function changeFindings(host: CheckedHost, plan: InstancePlan): Findings[] {
-  return [protection(plan), rootSize(host, plan), recovery(host, plan), leftovers(host, plan), stopped(host, plan)];
-}
-
-export function describeReplacement({ causes, record }: InstancePlan): string {
-  const verb = causes.every(({ kind }) => kind === "possible") ? "may replace" : "replaces";
-  return `The change to ${causes.map(({ argument }) => argument).join(" and ")} ${verb} ${record?.id}.`;
+  return [
+    protection(host, plan),
+    rootSize(host, plan),
+    recovery(host, plan),
+    leftovers(host, plan),
+    stopped(host, plan),
+  ];
 }
 
 /** A problem that a running host already had does not block it. */
@@ -26,10 +28,9 @@ function finding(refusals: Refusal[], isNew: unknown): Findings {
 }
 
 /** Pulumi's protection lifts at once, and EC2's only once the old instance has been updated. */
-function protection(plan: InstancePlan): Findings {
-  const { live, record, causes } = plan;
+function protection(host: CheckedHost, { live, record, causes }: InstancePlan): Findings {
   if (!live?.disableApiTermination || causes.length === 0) return finding([], true);
-  const cause = `${describeReplacement(plan)} It has termination protection.`;
+  const cause = `${describeCauses(host, live, causes)} It has termination protection.`;
   const fix = record?.terminationProtection
     ? ["First set terminationProtection: false, with no other change, and run pulumi up. Then make the change again."]
     : [

@@ -37,6 +37,7 @@ export async function createInstance(host: CheckedHost, plan: InstancePlan, wiri
       deleteBeforeReplace: wiring.deleteFirst,
       // For a replacement that the plan cannot foresee, which would take other children apart before EC2 refused.
       protect: values.terminationProtection || undefined,
+      hideDiffs: ["userDataBase64"],
       import: values.adoptInstanceId,
       aliases: adoptedAliases(host),
     },

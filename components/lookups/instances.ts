@@ -39,6 +39,10 @@ export async function findInstances(host: Component, filters: Filters): Promise<
   return (await lookUp(host, "instances", list(host, filters, [...RUNNING, ...STOPPED]))).sort();
 }
 
+export function userDataOf({ userDataBase64 }: LiveInstance): Buffer {
+  return Buffer.from(userDataBase64 ?? "", "base64");
+}
+
 /** Every EBS volume but the root. */
 export function attachmentsOf({ ebsBlockDevices = [] }: LiveInstance): Attachment[] {
   return ebsBlockDevices.map(({ volumeId, deviceName }) => ({ volumeId, device: deviceName }));

@@ -30,3 +30,13 @@ export function writeMultipart(parts: readonly MimePart[]): string {
   const head = `Content-Type: multipart/mixed; boundary="${BOUNDARY}"\nMIME-Version: 1.0\n`;
   return [head, ...parts.map(writePart), `--${BOUNDARY}--\n`].join("\n");
 }
+
+/** The parts of a text that `writeMultipart` wrote, as they were written. Any other text is one part. */
+export function splitMultipart(text: string): { filename?: string; body: string }[] {
+  const parts = text.split(`\n--${BOUNDARY}`).slice(1, -1);
+  if (parts.length === 0) return [{ body: text }];
+  return parts.map((part) => ({
+    filename: /filename="(.*)"/.exec(part)?.[1],
+    body: part.slice(part.indexOf("\n\n") + 2),
+  }));
+}

@@ -192,7 +192,7 @@ describe("the boot, as pulumi up sees it", () => {
       const { Images } = await sandbox.aws("ec2", "describe_images", { Owners: ["amazon"] }, region);
       const amiId = Images.find(({ Platform, RootDeviceType }) => !Platform && RootDeviceType === "ebs").ImageId;
       const args = { amiId, waitForBoot: false, secrets: { a: "b" }, volumes: { data: { sizeGiB: 1 } } };
-      const host = await simulatedHost(sandbox, args, region);
+      const host = await simulatedHost(sandbox, args, { region });
       succeeded(await host.run("up"));
       const { roleName, bootOutputs } = await host.stack.outputs();
       const scoped = (await host.statements(roleName)).flatMap(({ Resource }) => Resource).filter((arn) => arn !== "*");

@@ -7,11 +7,11 @@ import { encodeReport, report } from "../../unit/agent/reports";
 export const GOOD_BOOT = { boot: { failures: [], outputs: { token: "abc" } } };
 
 /** A stack with one host, whose agent the test plays. Real boots are in test/boot. */
-export async function simulatedHost(sandbox, initial = {}, region = "us-east-1") {
+export async function simulatedHost(sandbox, initial = {}, { region = "us-east-1", program = "program.js" } = {}) {
   const aws = (service, action, request = {}) => sandbox.aws(service, action, request, region);
   const { VpcId } = (await aws("ec2", "create_vpc", { CidrBlock: "10.0.0.0/16" })).Vpc;
   const subnetId = (await aws("ec2", "create_subnet", { VpcId, CidrBlock: "10.0.1.0/24" })).Subnet.SubnetId;
-  const stack = await sandbox.stack({ program: join(__dirname, "program.js"), config: { "aws:region": region } });
+  const stack = await sandbox.stack({ program: join(__dirname, program), config: { "aws:region": region } });
   const answered = new Set();
 
   const host = {

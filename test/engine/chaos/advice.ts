@@ -1,5 +1,5 @@
 import { succeeded } from "../../support/engine";
-import { newEntry } from "./edits";
+import { newEntry, placeOf } from "./edits";
 import { entryOf } from "./ledger";
 
 const volumeIn = async ({ world }, text) => {
@@ -38,7 +38,13 @@ const detach = ({ world }, text) =>
 const ADVICE = {
   "volume-shrink": (user, text) => Object.assign(entryIn(user, text), { sizeGiB: Number(/Set (\d+)/.exec(text)[1]) }),
   "on-delete-needs-modification": (user, text) => entryIn(user, text).sizeGiB++,
-  "volume-protected": (user, text) => undo(user, text, "retain"),
+  async "volume-protected"(user, text) {
+    const volume = await volumeIn(user, text);
+    const renamed =
+      !entryOf(volume, user.args) && Object.values(user.args.volumes).find((entry) => placeOf(entry) === volume.place);
+    if (renamed) renamed.previousKey = /previousKey: "(\w+)"/.exec(text)[1];
+    else await undo(user, text, "retain");
+  },
   "on-delete-not-applied": (user, text) => undo(user, text, /run pulumi up with onDelete "(\w+)"/.exec(text)[1]),
   "volume-renamed"({ args }, text) {
     const [, key, previousKey] = /set volumes\.(\w+)\.previousKey to "(\w+)"/.exec(text);

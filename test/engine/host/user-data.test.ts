@@ -107,7 +107,27 @@ describe("user data through the engine", () => {
     const preview = succeeded(await host.run("preview", { userData: parts("v2") }, { args: ["--diff"] }));
     assert.deepEqual(hardware(preview), ["replace db-instance"]);
     assert.match(preview.output, /userData\[0\] holds a Pulumi secret.*can read/);
+    assert.match(preview.output, /The change to userData \(userData\[1\]\) replaces/);
     assert.doesNotMatch(preview.output + JSON.stringify(await host.stack.export()), /hunter2/);
+  });
+
+  scenario("the diff of a one-line edit is short, and says what the replacement means", async (sandbox) => {
+    const host = await hostStack(sandbox, {
+      agent: true,
+      waitForBoot: false,
+      image: "ubuntu-22.04",
+      userData: [script("echo v1")],
+      volumes: { data: { sizeGiB: 1 } },
+    });
+    await host.up();
+    const newer = await sandbox.publishImage(
+      "/aws/service/canonical/ubuntu/server/22.04/stable/current/amd64/hvm/ebs-gp2/ami-id",
+    );
+    const { output } = succeeded(await host.run("preview", { userData: [script("echo v2")] }, { args: ["--diff"] }));
+    assert.ok(output.length < 10_000, output);
+    for (const fact of ["userData[0]", host.outputs.privateIp, `${host.outputs.amiId} to ${newer}`])
+      assert.ok(output.includes(fact), output);
+    if (process.env.EC2_HOST_SHOW_UP) console.log(output);
   });
 
   scenario("replacing a host leaves alone another that mentions its fixed address", async (sandbox) => {

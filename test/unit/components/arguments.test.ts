@@ -65,6 +65,9 @@ describe("arguments", () => {
     [{ ingress: { ssh: { port: 22, cidr: "10.0.0/8" } } }, "bad-argument", "ingress.ssh.cidr"],
     [{ egress: { a: { port: 2, toPort: 1, cidr: "::/0" } } }, "out-of-range", "egress.a.toPort"],
     [{ createRole: false }, "conflicting-arguments", "createRole"],
+    [{ readyWhen: " " }, "bad-argument", "readyWhen"],
+    [{ agent: false, readyWhen: "true" }, "needs-agent", "readyWhen"],
+    [{ rollingGroup: "db", waitForBoot: false }, "conflicting-arguments", "rollingGroup"],
     [{ agent: false, logs: {} }, "needs-agent", "logs"],
     [{ instanceType: "m7g.large", cpuCredits: "standard" }, "conflicting-arguments", "cpuCredits"],
   ];
