@@ -4,7 +4,7 @@ import type { CheckedHost } from "./arguments/check";
 import { autonamingRefusals } from "./autonaming";
 import type { Protection } from "./child-names";
 import { managedPolicyChildren } from "./iam/role";
-import { changeFindings, type Findings, spotFindings } from "./instance/change-checks";
+import { type CheckResult, changeChecks, spotCheck } from "./instance/change-checks";
 import { explainReplacement } from "./instance/explain";
 import { launchRefusals } from "./instance/launch-checks";
 import { type InstancePlan, isUnchanged, planInstance } from "./instance/plan";
@@ -45,11 +45,11 @@ export async function planHost(host: CheckedHost, identity: Identity, records: R
   const plan = { instance, volumes, childIds, deleteFirst: unshared !== undefined, protection };
   if (operation === "destroy or refresh") return asLastUpdated(plan, records);
 
-  const findings = await findingsOf(host, identity, plan);
-  for (const warning of findings.flatMap(({ warnings }) => warnings)) void pulumi.log.warn(warning, host.parent);
+  const results = await runChecks(host, identity, plan);
+  for (const warning of results.flatMap(({ warnings }) => warnings)) void pulumi.log.warn(warning, host.parent);
   refuseIfAny(
     host,
-    findings.flatMap(({ refusals }) => refusals),
+    results.flatMap(({ refusals }) => refusals),
   );
   const explanation = explainReplacement(host, instance, unshared);
   if (explanation) void pulumi.log.info(explanation, host.parent);
@@ -104,12 +104,12 @@ async function planChildIds(host: CheckedHost, identity: Identity, { instance }:
   return assignChildIds(children, instance?.childIds ?? none);
 }
 
-async function findingsOf(host: CheckedHost, identity: Identity, plan: Plan): Promise<Findings[]> {
+async function runChecks(host: CheckedHost, identity: Identity, plan: Plan): Promise<CheckResult[]> {
   const { instance, volumes } = plan;
   const [launch, address, spot] = await Promise.all([
     launchRefusals(host, identity, instance),
     addressRefusals(host, instance.record),
-    spotFindings(host, instance),
+    spotCheck(host, instance),
   ]);
   const naming = autonamingRefusals(autonamingConfig());
   const keepsOldChildren =
@@ -118,7 +118,7 @@ async function findingsOf(host: CheckedHost, identity: Identity, plan: Plan): Pr
     volumes.volumes.some(({ isSwapped }) => isSwapped);
   return [
     volumes,
-    ...changeFindings(host, instance),
+    ...changeChecks(host, instance),
     spot,
     { refusals: [...launch, ...address], warnings: [] },
     keepsOldChildren

@@ -1,9 +1,9 @@
 import { type Refusal, refusal, refusalIf } from "../refusal";
 import { known } from "../sdk/unknown";
 import { diskProblems } from "../volumes/limits";
-import type { Given, Values } from "./values";
+import { EVERY_ARGUMENT, type Given, type Values } from "./values";
 
-const NEED_AGENT = ["secrets", "logs", "bootTimeoutMinutes", "waitForBoot", "readyWhen", "rollingGroup"] as const;
+const NEED_AGENT = EVERY_ARGUMENT.flatMap(([name, argument]) => (argument.needsAgent ? name : []));
 
 export function needsAgent(argument: string): Refusal {
   return refusal("needs-agent", `${argument} needs the agent. Remove it, or remove agent: false.`);

@@ -25,6 +25,7 @@ import * as nested from "./nested";
 import { early, id, listOf, mapOf, oneOf, type Shape, switched, text, texts, whole } from "./shape";
 
 export interface Rules<Given, Value> {
+  readonly needsAgent?: true;
   readonly replaces: false | ((value: Value, change: Change) => Replaces);
   /** `adoption/` itself compares those that depend on other arguments or on the volumes. */
   readonly adoption: "no effect" | "in adoption/" | ((value: Value, live: LiveInstance, given?: Given) => Correction);
@@ -49,6 +50,7 @@ const onByDefault = (given = true): boolean => given;
 const offByDefault = (given = false): boolean => given;
 
 const NO_EFFECT = { replaces: false, adoption: "no effect" } as const;
+const FOR_AGENT = { ...NO_EFFECT, needsAgent: true } as const;
 /** It would give an adopted instance something new. */
 const ADDS_TO_INSTANCE = {
   replaces: false,
@@ -93,7 +95,7 @@ export const ARGUMENTS = {
     adoption: "in adoption/",
   }),
   allowSecretsInUserData: argument(switched, offByDefault, NO_EFFECT),
-  secrets: argument(early(mapOf(text("text", /^/))), (given = {}) => given, NO_EFFECT),
+  secrets: argument(early(mapOf(text("text", /^/))), (given = {}) => given, FOR_AGENT),
   volumes: argument(nested.volumes, (given = {}) => given, { replaces: false, adoption: "in adoption/" }),
   rootVolume: argument(nested.rootVolume, (given) => ({ ...DISK_DEFAULTS, deleteOnTermination: true, ...given }), {
     replaces: ({ encrypted, kmsKeyId }, { live, record, rootKeyArn }) => {
@@ -106,15 +108,15 @@ export const ARGUMENTS = {
     },
     adoption: "in adoption/",
   }),
-  logs: argument(nested.logs, (given) => ({ retentionDays: 30, journal: true, files: {}, ...given }), NO_EFFECT),
-  waitForBoot: argument(switched, onByDefault, NO_EFFECT),
-  bootTimeoutMinutes: argument(early(whole(1, 1440)), (given = 15) => given, NO_EFFECT),
+  logs: argument(nested.logs, (given) => ({ retentionDays: 30, journal: true, files: {}, ...given }), FOR_AGENT),
+  waitForBoot: argument(switched, onByDefault, FOR_AGENT),
+  bootTimeoutMinutes: argument(early(whole(1, 1440)), (given = 15) => given, FOR_AGENT),
   readyWhen: argument(
     text("a command of up to 1,000 characters, with no NUL", /^(?=.*\S)[^\0]{1,1000}$/s),
     (given) => given && ifKnown(given, (command) => command.replaceAll("\r\n", "\n")),
-    NO_EFFECT,
+    FOR_AGENT,
   ),
-  rollingGroup: argument(early(text("a name")), optional, NO_EFFECT),
+  rollingGroup: argument(early(text("a name")), optional, FOR_AGENT),
   agent: argument(switched, onByDefault, {
     replaces: (value, { record }) => value !== record.agent,
     // It must be off, which is checked before the instance is looked up.

@@ -7,12 +7,14 @@ import { describeCauses } from "./explain";
 import type { InstancePlan } from "./plan";
 import { stoppedWarning } from "./states";
 
-export interface Findings {
+export interface CheckResult {
   readonly refusals: readonly Refusal[];
   readonly warnings: readonly string[];
 }
 
-export function changeFindings(host: CheckedHost, plan: InstancePlan): Findings[] {
+const PASSED: CheckResult = { refusals: [], warnings: [] };
+
+export function changeChecks(host: CheckedHost, plan: InstancePlan): CheckResult[] {
   return [
     protection(host, plan),
     rootSize(host, plan),
@@ -23,13 +25,13 @@ export function changeFindings(host: CheckedHost, plan: InstancePlan): Findings[
 }
 
 /** A problem that a running host already had does not block it. */
-function finding(refusals: Refusal[], isNew: unknown): Findings {
+function refuseIfNew(refusals: Refusal[], isNew: unknown): CheckResult {
   return isNew ? { refusals, warnings: [] } : { refusals: [], warnings: refusals.map(({ message }) => message) };
 }
 
 /** Pulumi's protection lifts at once, and EC2's only once the old instance has been updated. */
-function protection(host: CheckedHost, { live, record, causes }: InstancePlan): Findings {
-  if (!live?.disableApiTermination || causes.length === 0) return finding([], true);
+function protection(host: CheckedHost, { live, record, causes }: InstancePlan): CheckResult {
+  if (!live?.disableApiTermination || causes.length === 0) return PASSED;
   const cause = `${describeCauses(host, live, causes)} It has termination protection.`;
   const fix = record?.terminationProtection
     ? ["First set terminationProtection: false, with no other change, and run pulumi up. Then make the change again."]
@@ -37,27 +39,27 @@ function protection(host: CheckedHost, { live, record, causes }: InstancePlan): 
         "It was turned on outside Pulumi, not by terminationProtection. To allow the replacement, run:",
         `  aws ec2 modify-instance-attribute --instance-id ${live.id} --no-disable-api-termination`,
       ];
-  return finding([refusal("termination-protected", `${cause} ${fix.join("\n")}`)], true);
+  return { ...PASSED, refusals: [refusal("termination-protected", `${cause} ${fix.join("\n")}`)] };
 }
 
-function rootSize({ values }: CheckedHost, { live, record, launches }: InstancePlan): Findings {
+function rootSize({ values }: CheckedHost, { live, record, launches }: InstancePlan): CheckResult {
   const [size, actual] = [known(values.rootVolume.sizeGiB), live?.rootBlockDevices[0]?.volumeSize];
   const message = `rootVolume.sizeGiB is ${size}, but the root volume has ${actual} GiB and EBS cannot shrink. Set ${actual} or more.`;
   const refusals = refusalIf(!launches && size && actual && size < actual, "volume-shrink", message);
-  return finding(refusals, record?.given && record.rootSizeGiB !== size);
+  return refuseIfNew(refusals, record?.given && record.rootSizeGiB !== size);
 }
 
-function recovery({ values, lookups }: CheckedHost, { record, launches, resizing }: InstancePlan): Findings {
+function recovery({ values, lookups }: CheckedHost, { record, launches, resizing }: InstancePlan): CheckResult {
   const refusals = refusalIf(
     values.recoveryAlarm && known(lookups.instanceType)?.autoRecoverySupported === false,
     "cannot-recover",
     `recoveryAlarm is set, and EC2 cannot recover a ${values.instanceType}. Remove it, or choose another instanceType.`,
   );
-  return finding(refusals, launches || resizing || !record || (record.given && !record.recoveryAlarm));
+  return refuseIfNew(refusals, launches || resizing || !record || (record.given && !record.recoveryAlarm));
 }
 
 /** Format 1 did not record these, and an upgrade must not replace a host that one was removed from. */
-function leftovers({ values }: CheckedHost, { live, launches }: InstancePlan): Findings {
+function leftovers({ values }: CheckedHost, { live, launches }: InstancePlan): CheckResult {
   const kept = [
     !values.keyName && live?.keyName && `the key pair ${live.keyName}`,
     !values.placement.group && live?.placementGroup && `the placement group ${live.placementGroup}`,
@@ -66,14 +68,14 @@ function leftovers({ values }: CheckedHost, { live, launches }: InstancePlan): F
   return { refusals: [], warnings: kept.length > 0 && !launches && !values.adoptInstanceId ? [message] : [] };
 }
 
-function stopped({ values }: CheckedHost, { record, state, launches, resizing }: InstancePlan): Findings {
+function stopped({ values }: CheckedHost, { record, state, launches, resizing }: InstancePlan): CheckResult {
   const isLeftStopped = record && state === "stopped" && !launches && resizing !== "first try";
   return { refusals: [], warnings: isLeftStopped ? [stoppedWarning(record.id, values.agent)] : [] };
 }
 
 /** A persistent spot request outlives its instance. Pulumi cancels it only if Pulumi terminates the instance. */
-export async function spotFindings(host: CheckedHost, { record, state }: InstancePlan): Promise<Findings> {
-  if (!record?.spotRequestId || state !== "terminated") return finding([], true);
+export async function spotCheck(host: CheckedHost, { record, state }: InstancePlan): Promise<CheckResult> {
+  if (!record?.spotRequestId || state !== "terminated") return PASSED;
   const strays = await findInstances(host, { "spot-instance-request-id": [record.spotRequestId] });
   const cancel = `  aws ec2 cancel-spot-instance-requests --spot-instance-request-ids ${record.spotRequestId}`;
   if (strays.length === 0) {
@@ -86,5 +88,5 @@ export async function spotFindings(host: CheckedHost, { record, state }: Instanc
     cancel,
     `  aws ec2 terminate-instances --instance-ids ${strays.join(" ")}`,
   );
-  return finding([stray], true);
+  return { ...PASSED, refusals: [stray] };
 }

@@ -26,8 +26,15 @@ export async function openRecords(host: CheckedHost, last: LastUpdate): Promise<
   const provider = { urn: await providerUrn(host), region: known(identity.region) };
   const isFormat1 = Boolean(last.instanceId && !last.provider);
   const own = await readRecords(host, identity.id);
-  if (own.instance || !last.instanceId) return { identity, records: own, provider, isFormat1 };
+  if (own.instance || !last.instanceId) return { identity, records: withPredecessor(own, last), provider, isFormat1 };
   const { records, refusals } = await recoverRecords(host, last, provider, own);
   check(refusals);
   return { identity, records, provider, isFormat1 };
+}
+
+/** Format 1 did not record predecessors. If its last update failed, the one before that says which instance serves. */
+function withPredecessor(records: Records, { instanceId }: LastUpdate): Records {
+  const { instance } = records;
+  if (!instance || instance.given || !instanceId || instanceId === instance.id) return records;
+  return { ...records, instance: { ...instance, predecessors: [instanceId] } };
 }

@@ -122,6 +122,17 @@ describe("the boot, as pulumi up sees it", () => {
     assert.deepEqual([changed(succeeded(await host.run("preview"))), await host.stack.outputs()], [[], before]);
   });
 
+  scenario("keeps a predecessor that a failed update of format 1 left", async (sandbox) => {
+    const host = await simulatedHost(sandbox, { userData: [script("true")] });
+    host.package = await packageAt(FORMAT_1);
+    const { instanceId } = await host.boot();
+    const boot = { failures: [{ part: "runcmd", what: "exited with code 3", lines: [] }], outputs: {} };
+    failed(await host.up({ userData: [script("exit 3")] }, (say) => say({ boot })));
+    host.package = "";
+    failure(await host.run("up", { waitForBoot: false }), "boot-failed");
+    assert.ok((await host.instances()).includes(instanceId));
+  });
+
   scenario("starts a document afresh before it runs out of versions", async (sandbox) => {
     const host = await simulatedHost(sandbox);
     const { instanceId } = await host.boot();
