@@ -22,6 +22,9 @@ export interface Snapshot {
   readonly volumeId: string;
 }
 
+/** What a host keeps when it is replaced, and so where its clients look for it. */
+export type Address = { readonly elasticIp: string } | { readonly volumeId: string };
+
 const GIB = 2 ** 30;
 
 export async function runningInstances({ aws }: Cloud): Promise<Instance[]> {
@@ -45,6 +48,13 @@ export async function dataVolumes({ aws }: Cloud): Promise<Volume[]> {
     device: Attachments?.[0]?.Device,
   }));
   return volumes.filter(({ device }) => device !== "/dev/sda1" && device !== "/dev/xvda");
+}
+
+/** The id of the instance that has the Elastic IP or the volume now, if any has. */
+export async function holderOf(cloud: Cloud, address: Address): Promise<string | undefined> {
+  if ("volumeId" in address) return (await dataVolumes(cloud)).find(({ id }) => id === address.volumeId)?.instanceId;
+  const { Addresses } = await cloud.aws("ec2", "describe_addresses");
+  return Addresses.find(({ PublicIp }: Json) => PublicIp === address.elasticIp)?.InstanceId || undefined;
 }
 
 export async function snapshotsOf({ aws }: Cloud, volumeIds: readonly string[]): Promise<Snapshot[]> {

@@ -40,13 +40,14 @@ abstract class Channel<Answer> {
 }
 
 /** QEMU's control protocol, QMP. */
-export class Monitor extends Channel<{ error?: { desc: string } }> {
+export class Monitor extends Channel<{ return?: unknown; error?: { desc: string } }> {
   /** Why the machine ended, once it has: "guest-reset" for a reboot. */
   shutdownReason: string | undefined;
 
-  async execute(command: string, args: object = {}): Promise<void> {
-    const { error } = await this.request((id) => JSON.stringify({ id, execute: command, arguments: args }));
-    if (error) throw new Error(`QEMU refused ${command}: ${error.desc}`);
+  async execute(command: string, args: object = {}): Promise<unknown> {
+    const answer = await this.request((id) => JSON.stringify({ id, execute: command, arguments: args }));
+    if (answer.error) throw new Error(`QEMU refused ${command}: ${answer.error.desc}`);
+    return answer.return;
   }
 
   protected receive(line: string): void {

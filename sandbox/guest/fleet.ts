@@ -5,7 +5,16 @@ import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { onExit } from "signal-exit";
 import type { Cloud } from "../cloud";
-import { dataVolumes, type Instance, identityOf, runningInstances, snapshotsOf, type Volume } from "./account";
+import {
+  type Address,
+  dataVolumes,
+  holderOf,
+  type Instance,
+  identityOf,
+  runningInstances,
+  snapshotsOf,
+  type Volume,
+} from "./account";
 import { DiskStore } from "./disks";
 import { type Disk, Guest, unlessOff } from "./guest";
 import type { Image } from "./image";
@@ -33,6 +42,7 @@ export class Fleet {
   constructor(
     private readonly cloud: Cloud,
     private readonly image: Image,
+    private readonly aptPort?: number,
   ) {
     const failure = new AbortController();
     this.broken = failure.signal;
@@ -49,6 +59,12 @@ export class Fleet {
       this.broken.throwIfAborted();
       return this.guests.get(instanceId);
     });
+  }
+
+  /** The guest that a client of this address would reach now, if there is one. */
+  async serving(address: Address): Promise<Guest | undefined> {
+    const instanceId = await holderOf(this.cloud, address);
+    return instanceId ? this.guests.get(instanceId) : undefined;
   }
 
   /** Returns when the fleet has acted on all that was asked of AWS before this call. */
@@ -109,6 +125,7 @@ export class Fleet {
       image: this.image,
       folder,
       awsPort: Number(new URL(this.cloud.endpoint).port),
+      aptPort: this.aptPort,
       identity: await identityOf(this.cloud, instance),
       disks: isFirstBoot ? [] : await Promise.all(volumes.map((volume) => this.take(volume))),
     });

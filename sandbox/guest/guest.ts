@@ -62,6 +62,11 @@ export class Guest {
     return output.trim();
   }
 
+  /** The port on 127.0.0.1 that leads to this TCP port of the guest, until it reboots or goes off. */
+  async forward(port: number): Promise<number> {
+    return this.current().forward(port);
+  }
+
   /** Reboots, and returns when the next boot has begun. */
   async reboot(): Promise<void> {
     const boots = this.boots;

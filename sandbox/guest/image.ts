@@ -28,15 +28,21 @@ const PACKAGES = [
 /** Installs QEMU and builds the release's image, unless the cache has it already. */
 export async function guestImage(release: Release): Promise<Image> {
   await installPackages();
-  const tree = path.join(cacheFolder(), "guest", `${release}-tree-${digest("tree.sh")}`);
   const image = path.join(cacheFolder(), "guest", `${release}-${digest("**")}`);
   await fillOnce(image, async () => {
     console.error(`Building a guest image of Debian ${release}. This takes about a minute, once.`);
-    if (!existsSync(tree)) await asRoot(path.join(RECIPE, "tree.sh"), release, tree);
+    const tree = await guestTree(release);
     mkdirSync(image);
     await asRoot(path.join(RECIPE, "disk.sh"), tree, image);
   });
   return { kernel: path.join(image, "vmlinuz"), disk: path.join(image, "root.img") };
+}
+
+/** The folder of Debian's own files, from which the release's image is packed. */
+export async function guestTree(release: Release): Promise<string> {
+  const tree = path.join(cacheFolder(), "guest", `${release}-tree-${digest("tree.sh")}`);
+  if (!existsSync(tree)) await asRoot(path.join(RECIPE, "tree.sh"), release, tree);
+  return tree;
 }
 
 async function installPackages(): Promise<void> {

@@ -1,7 +1,9 @@
 import { type Sandbox, startSandbox } from "..";
 import { Fleet } from "./fleet";
 import { guestImage, type Release } from "./image";
+import { servePackages } from "./packages";
 
+export type { Address } from "./account";
 export type { Fleet } from "./fleet";
 export type { Guest } from "./guest";
 export type { Release } from "./image";
@@ -15,9 +17,25 @@ export interface GuestSandbox {
   stop(): Promise<void>;
 }
 
-export async function startGuestSandbox(release: Release): Promise<GuestSandbox> {
+export interface GuestSandboxOptions {
+  /** The Debian packages that guests can install with apt. @default none, and apt reaches nothing */
+  readonly packages?: readonly string[];
+}
+
+export async function startGuestSandbox(
+  release: Release,
+  { packages }: GuestSandboxOptions = {},
+): Promise<GuestSandbox> {
   const image = await guestImage(release);
-  const sandbox = await startSandbox();
-  const fleet = new Fleet(sandbox, image);
-  return { sandbox, fleet, stop: () => fleet.stop().finally(() => sandbox.stop()) };
+  const repository = packages?.length ? await servePackages(release, packages) : undefined;
+  const sandbox = await startSandbox().catch((error) => {
+    repository?.close();
+    throw error;
+  });
+  const fleet = new Fleet(sandbox, image, repository?.port);
+  const stopServers = () => {
+    repository?.close();
+    return sandbox.stop();
+  };
+  return { sandbox, fleet, stop: () => fleet.stop().finally(stopServers) };
 }
