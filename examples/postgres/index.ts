@@ -2,17 +2,24 @@ import * as pulumi from "@pulumi/pulumi";
 import { Ec2Host } from "ec2-host";
 
 const config = new pulumi.Config();
+// The one that the image has. Each major version keeps its data in a folder of its own, and starts empty.
+const major = "17";
 
 const db = new Ec2Host("db", {
   // A private subnet with a NAT gateway: the host installs packages and reports to SSM.
   subnetId: config.require("subnetId"),
   instanceType: "m7g.large",
-  image: "ubuntu-24.04",
+  image: "debian-13",
   associatePublicIp: false,
   userData: [
-    { file: "packages.yaml", vars: { version: "16" } },
-    { file: "postgres.sh", env: { VERSION: "16", CLIENTS: config.require("clientCidr") } },
+    { file: "packages.yaml", vars: { version: major } },
+    {
+      file: "postgres.sh",
+      // Any change here replaces the host, so raising `revision` moves the database to the newest image and packages.
+      env: { VERSION: major, CLIENTS: config.require("clientCidr"), REVISION: config.get("revision") ?? "1" },
+    },
   ],
+  readyWhen: "pg_isready",
   secrets: { appPassword: config.requireSecret("appPassword") },
   volumes: {
     data: { sizeGiB: 200, mountPath: "/srv/postgres/data" },

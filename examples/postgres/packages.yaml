@@ -9,4 +9,5 @@ write_files:
       0 2 * * * postgres cd /srv/postgres/dumps && pg_dump -Fc -f app.new app && mv app.new app.dump
 package_update: true
 packages:
+  - cron
   - postgresql-${version}
