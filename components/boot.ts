@@ -6,12 +6,13 @@ import type { CheckedHost } from "./arguments/check";
 import { createDestroyGuard } from "./destroy-guard";
 import { createRecoveryAlarm } from "./instance/alarm";
 import { confirmLaunch, type Launched } from "./instance/confirm";
-import { findInstances } from "./lookups/instances";
+import { startCommand } from "./instance/states";
+import { findInstances, stateOf } from "./lookups/instances";
 import { createElasticIp } from "./network/address";
 import type { Plan } from "./plan";
 import type { History } from "./records/open";
 import { refusal, refuse } from "./refusal";
-import { derivedFrom, resolved, UNKNOWN } from "./sdk/unknown";
+import { derivedFrom, known, resolved, UNKNOWN } from "./sdk/unknown";
 import { attachVolumes, waitForRelease } from "./volumes/attach";
 import { confirmAttachments } from "./volumes/confirm";
 import type { CreatedVolume } from "./volumes/create";
@@ -83,7 +84,7 @@ export async function bootHost(host: CheckedHost, plan: Plan, children: Children
   if (tags.status === "rejected") throw tags.reason;
   const [outputs] = boot.value;
   const isReady = Boolean(agent ? outputs : launched.id);
-  if (!isReady) await keepPredecessors(host, launched);
+  await keepPredecessors(host, launched, isReady, known(history.identity.region) ?? "");
 
   const shown = agent && host.values.waitForBoot ? (outputs ?? (pulumi.runtime.isDryRun() ? UNKNOWN : {})) : {};
   return {
@@ -102,9 +103,21 @@ function livePredecessors(host: CheckedHost, { predecessors }: Launched): Promis
 }
 
 /** Pulumi deletes a replaced instance at the end of any program that does not throw, whatever else has failed. */
-async function keepPredecessors(host: CheckedHost, launched: Launched): Promise<void> {
+async function keepPredecessors(
+  host: CheckedHost,
+  launched: Launched,
+  isReady: boolean,
+  region: string,
+): Promise<void> {
   const kept = host.operation === "update" ? await livePredecessors(host, launched) : [];
   if (kept.length === 0) return;
-  const cause = `This update has not heard of a good boot from the new instance, so ${kept.join(" and ")} must stay.`;
-  refuse(host, refusal("no-verdict", `${cause} Fix any other error, and run pulumi up again without --target.`));
+  const stays = `so ${kept.join(" and ")} must stay.`;
+  const { id } = launched;
+  if (!isReady || !id) {
+    const cause = `This update has not heard of a good boot from the new instance, ${stays}`;
+    refuse(host, refusal("no-verdict", `${cause} Fix any other error, and run pulumi up again without --target.`));
+  }
+  if ((await stateOf(host, id)) === "running") return;
+  const cause = `The new instance ${id} is not running, ${stays}`;
+  refuse(host, refusal("no-verdict", `${cause} Start it, and run pulumi up again:`, `  ${startCommand(id, region)}`));
 }

@@ -14,7 +14,7 @@ import { noteDeclared } from "./records/renames";
 import { recordResize } from "./records/write";
 import type { Membership } from "./rolling/group";
 import { interrupts, joinRollingGroup, takeTurn } from "./rolling/turn";
-import { formerUrns } from "./sdk/aliases";
+import { formerUrns, noteFormerUrns } from "./sdk/aliases";
 import { derivedFrom, knownValue, resolved } from "./sdk/unknown";
 import { createBackups } from "./volumes/backups";
 import { confirmVolumes } from "./volumes/confirm";
@@ -87,11 +87,23 @@ async function prepareHost(
   };
 }
 
-/** Lets a new host see that this one is still in the program, without waiting for this one's arguments. */
+/**
+ * Lets a new host see that this one is still in the program, without waiting for this one's arguments or `dependsOn`,
+ * and lets the children be found under every URN that the host has had.
+ */
 async function announce(declaration: Declaration): Promise<LastUpdate> {
   const { name, parent, options } = declaration;
-  const urns = [parent.urn, ...formerUrns(HOST_TYPE, name, options)].map(knownValue);
-  const [last, ...names] = await Promise.all([readLastUpdate(declaration), ...urns]);
-  noteDeclared(last.instanceId, ...names);
+  // An empty alias stands for the host's own URN.
+  const urns = formerUrns(HOST_TYPE, name, { ...options, aliases: [{}, ...(options.aliases ?? [])] });
+  const names = await Promise.all(urns.map(knownValue));
+  noteDeclared(...names);
+  const [last, urn] = await Promise.all([readLastUpdate(declaration), knownValue(parent.urn)]);
+  noteDeclared(last.instanceId, urn);
+  const former = [...names.slice(1), last.deployedAs].filter((each) => each !== undefined);
+  noteFormerUrns(
+    parent,
+    name,
+    former.filter((each) => each !== urn),
+  );
   return last;
 }

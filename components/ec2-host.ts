@@ -2,7 +2,7 @@ import * as pulumi from "@pulumi/pulumi";
 import type { Ec2HostArgs } from "./args";
 import { HOST_TYPE } from "./child-names";
 import { deployHost } from "./deploy";
-import { withAliasesForChildren } from "./sdk/aliases";
+import { inheritAliases } from "./sdk/aliases";
 
 // Outside the class, where Pulumi's schema inference would take it for an output.
 const boots = new WeakMap<pulumi.Resource, Promise<unknown>>();
@@ -30,7 +30,7 @@ export class Ec2Host extends pulumi.ComponentResource {
 
   constructor(name: string, args: Ec2HostArgs, opts?: pulumi.ComponentResourceOptions) {
     // The arguments are not handed on: they would be saved in the state, plain secrets included.
-    super(HOST_TYPE, name, {}, withAliasesForChildren(HOST_TYPE, name, opts ?? {}));
+    super(HOST_TYPE, name, {}, { ...opts, transformations: [inheritAliases, ...(opts?.transformations ?? [])] });
     const launching = deployHost({ name, parent: this, args: args ?? {}, options: opts ?? {} });
     const booted = launching.then((host) => host.afterBoot);
     boots.set(this, booted);
@@ -59,6 +59,7 @@ export class Ec2Host extends pulumi.ComponentResource {
       securityGroupId,
       // For the host's next update.
       provider: launching.then((host) => host.provider),
+      deployedAs: this.urn,
     });
   }
 

@@ -4,18 +4,18 @@ import type { CheckedHost } from "./arguments/check";
 import { autonamingRefusals } from "./autonaming";
 import type { Protection } from "./child-names";
 import { managedPolicyChildren } from "./iam/role";
-import { type CheckResult, changeChecks, spotCheck } from "./instance/change-checks";
+import { changeChecks, spotCheck } from "./instance/change-checks";
 import { explainReplacement } from "./instance/explain";
 import { launchRefusals } from "./instance/launch-checks";
 import { type InstancePlan, isUnchanged, planInstance } from "./instance/plan";
-import { attachmentsOf, describeInstance, stateOf } from "./lookups/instances";
+import { attachmentsOf, describeInstance, stateAndDrift } from "./lookups/instances";
 import { readVolume } from "./lookups/volumes";
-import { addressRefusals } from "./network/address";
+import { addressCheck } from "./network/address";
 import { ruleChildren } from "./network/firewall";
 import { assignChildIds, type ChildIds } from "./records/child-ids";
 import type { Records } from "./records/format";
 import type { Identity } from "./records/identity";
-import { refuseIfAny } from "./refusal";
+import { type CheckResult, refuseIfAny, refuseIfNew } from "./refusal";
 import { autonamingConfig } from "./sdk/autonaming";
 import type { RecordedVolume } from "./volumes/match";
 import { planVolumes, type VolumePlan } from "./volumes/plan";
@@ -77,13 +77,14 @@ async function planHardware(host: CheckedHost, records: Records): Promise<Pick<P
     };
   }
 
-  const [state, recorded] = await Promise.all([
-    record && stateOf(host, record.id),
+  const [status, recorded] = await Promise.all([
+    record && stateAndDrift(host, record.id, record.keptType ?? record.instanceType),
     Promise.all(records.volumes.map(async (volume) => ({ ...volume, live: await readVolume(host, volume.id) }))),
   ]);
-  const matters = record && state !== "terminated" && !(isUnchanged(host, record) && volumesStayPut(host, recorded));
+  const matters =
+    record && status?.state !== "terminated" && !(isUnchanged(host, record) && volumesStayPut(host, recorded));
   const live = matters ? await describeInstance(host, record.id) : undefined;
-  const instance = planInstance(host, records, { state, live });
+  const instance = planInstance(host, records, { ...status, live });
   const current = {
     volumes: recorded,
     instance: live && { state: live.instanceState, attachments: attachmentsOf(live) },
@@ -108,7 +109,7 @@ async function runChecks(host: CheckedHost, identity: Identity, plan: Plan): Pro
   const { instance, volumes } = plan;
   const [launch, address, spot] = await Promise.all([
     launchRefusals(host, identity, instance),
-    addressRefusals(host, instance.record),
+    addressCheck(host, instance),
     spotCheck(host, instance),
   ]);
   const naming = autonamingRefusals(autonamingConfig());
@@ -120,10 +121,9 @@ async function runChecks(host: CheckedHost, identity: Identity, plan: Plan): Pro
     volumes,
     ...changeChecks(host, instance),
     spot,
-    { refusals: [...launch, ...address], warnings: [] },
-    keepsOldChildren
-      ? { refusals: naming, warnings: [] }
-      : { refusals: [], warnings: naming.map(({ message }) => message) },
+    { refusals: launch, warnings: [] },
+    address,
+    refuseIfNew(naming, keepsOldChildren),
   ];
 }
 

@@ -9,6 +9,11 @@ export interface Refusal {
   readonly message: string;
 }
 
+export interface CheckResult {
+  readonly refusals: readonly Refusal[];
+  readonly warnings: readonly string[];
+}
+
 export interface Component {
   readonly name: string;
   /** The component itself: the parent of every child and lookup, which gives them the stack's provider. */
@@ -22,6 +27,11 @@ export function refusal(code: Code, ...lines: string[]): Refusal {
 /** For lists of checks: one refusal, or none. */
 export function refusalIf(condition: unknown, code: Code, ...lines: string[]): Refusal[] {
   return condition ? [refusal(code, ...lines)] : [];
+}
+
+/** A problem that a running host already had does not block it. */
+export function refuseIfNew(refusals: Refusal[], isNew: unknown): CheckResult {
+  return isNew ? { refusals, warnings: [] } : { refusals: [], warnings: refusals.map(({ message }) => message) };
 }
 
 /**

@@ -3,23 +3,17 @@ import * as pulumi from "@pulumi/pulumi";
 import type { CheckedHost } from "../arguments/check";
 import { lookUp, unlessMissing } from "../lookups/lookup";
 import { known, knownValue, type Maybe, UNKNOWN } from "../sdk/unknown";
-import type { CreatedVolume } from "../volumes/create";
 import { contentFor, createDocument, createReport, publishedHash } from "./document";
 import type { WatchedHost } from "./explain";
 import { monitorOf, readParameter } from "./monitor";
 import type { PreparedAgent } from "./prepare";
 import { decodeReport, documentPrefix, NO_REPORT, nextAttempt, type Report, settingsHash } from "./protocol";
-import { grantVolumeAccess } from "./volume-access";
+import { grantVolumeAccess, type VolumeAccess } from "./volume-access";
 import { lastKnownOutputs, waitForHost } from "./wait";
 
-export interface ConnectArgs {
-  readonly instance: aws.ec2.Instance;
-  /** Whether an earlier update launched and recorded it. */
+export interface ConnectArgs extends VolumeAccess {
+  /** Whether an earlier update launched and recorded the instance. */
   readonly isKnownInstance: boolean;
-  /** Whether the last good update was made in format 1. */
-  readonly isFormat1: boolean;
-  readonly volumes: readonly CreatedVolume[];
-  readonly isVolumeLeaving: boolean;
   /** Whether the update needs the host's verdict. */
   readonly waits: boolean;
 }
@@ -38,12 +32,8 @@ export async function connectAgent(
 ): Promise<ConnectedAgent> {
   const { instance, volumes } = args;
   const name = pulumi.interpolate`${agent.roleName.apply(documentPrefix)}${instance.id}`;
-  const parameter = createReport(
-    host,
-    name,
-    args.isFormat1 && args.isKnownInstance ? await readReport(host, await knownValue(name)) : undefined,
-  );
-  const access = grantVolumeAccess(host, agent, instance, volumes, args.isVolumeLeaving);
+  const parameter = createReport(host, name);
+  const access = grantVolumeAccess(host, agent, args);
 
   // Unlike its name, the parameter's id is unknown in a preview that would create it.
   const [documentName, watched] = await Promise.all([knownValue(parameter.id), watchedHost(host, agent, instance)]);

@@ -21,15 +21,15 @@ const DELETE_FIRST = { deleteBeforeReplace: true };
 const LAST_VERSION = "900";
 
 /**
- * The agent writes this parameter, so its value is ignored. Format 1 used `insecureValue`, with which the provider
- * plans an update in every run once a tag has changed. `format1Value`, the live one, moves it to `value`.
+ * The agent writes this parameter, so its value is ignored. With `insecureValue`, the provider would plan an update in
+ * every run once a tag has changed. One from format 1 keeps that: any other would make the provider write a stale report.
  */
-export function createReport(host: Host, name: pulumi.Output<string>, format1Value?: string): aws.ssm.Parameter {
+export function createReport(host: Host, name: pulumi.Output<string>): aws.ssm.Parameter {
   return new aws.ssm.Parameter(
     childNames(host.name).report,
     // An update that was interrupted may have left the parameter behind.
-    { name, type: "String", value: format1Value ?? NO_REPORT, overwrite: true, tags: tagsFor(host, "ssm") },
-    { parent: host.parent, ...DELETE_FIRST, ignoreChanges: format1Value ? [] : ["value", "insecureValue", "version"] },
+    { name, type: "String", value: NO_REPORT, overwrite: true, tags: tagsFor(host, "ssm") },
+    { parent: host.parent, ...DELETE_FIRST, ignoreChanges: ["value", "insecureValue", "version"] },
   );
 }
 

@@ -3,8 +3,17 @@ import * as pulumi from "@pulumi/pulumi";
 import { childNames } from "../child-names";
 import { detachStatements, policyDocument } from "../iam/policy";
 import type { Component } from "../refusal";
+import { isProtected } from "../sdk/state";
 import type { CreatedVolume } from "../volumes/create";
 import type { PreparedAgent } from "./prepare";
+
+export interface VolumeAccess {
+  readonly instance: aws.ec2.Instance;
+  readonly volumes: readonly CreatedVolume[];
+  readonly isVolumeLeaving: boolean;
+  /** Whether the last good update was made in format 1. */
+  readonly isFormat1: boolean;
+}
 
 /**
  * Lets the agent detach its volumes. Pulumi deletes a removed or replaced resource at the end of the update, so
@@ -14,26 +23,26 @@ import type { PreparedAgent } from "./prepare";
 export function grantVolumeAccess(
   { name, parent }: Component,
   agent: PreparedAgent,
-  instance: aws.ec2.Instance,
-  volumes: readonly CreatedVolume[],
-  isVolumeLeaving: boolean,
+  { instance, volumes, isVolumeLeaving, isFormat1 }: VolumeAccess,
 ): pulumi.Resource[] {
   if (volumes.length === 0) return [];
   const names = childNames(name);
-  const policy = pulumi
-    .all([agent.scope, pulumi.all(volumes.map(({ id }) => id)), instance.id])
-    .apply(([scope, volumeIds, instanceId]) => policyDocument(detachStatements(scope, volumeIds, instanceId)));
-  const format1 = volumes.map(({ planned }) => planned.kept).find((kept) => kept && kept.mountPath === undefined);
-  const options = {
-    parent,
-    replaceOnChanges: isVolumeLeaving ? ["policy"] : [],
-    aliases: format1 ? [{ name: names.formerVolumePolicy(format1.slug) }] : [],
+  const grant = (child: string, granted: readonly CreatedVolume[], options: pulumi.CustomResourceOptions) => {
+    const policy = pulumi
+      .all([agent.scope, pulumi.all(granted.map(({ id }) => id)), instance.id])
+      .apply(([scope, volumeIds, instanceId]) => policyDocument(detachStatements(scope, volumeIds, instanceId)));
+    const inputs = { role: agent.roleName, namePrefix: "ec2-host-detach-", policy };
+    return new aws.iam.RolePolicy(child, inputs, { parent, ...options });
   };
+  const formerName = ({ planned }: CreatedVolume): string => names.formerVolumePolicy(planned.kept?.slug ?? "");
+  const [first, ...others] = isFormat1 ? volumes.filter(({ planned }) => planned.kept) : [];
+  // The other policies of format 1 have inherited the host's protection. This update lifts it, and the next deletes them.
+  const protectedOthers = isProtected(parent) ? others : [];
   return [
-    new aws.iam.RolePolicy(
-      names.volumePolicy,
-      { role: agent.roleName, namePrefix: "ec2-host-detach-", policy },
-      options,
-    ),
+    grant(names.volumePolicy, volumes, {
+      replaceOnChanges: isVolumeLeaving ? ["policy"] : [],
+      aliases: first ? [{ name: formerName(first) }] : [],
+    }),
+    ...protectedOthers.map((volume) => grant(formerName(volume), [volume], { protect: false })),
   ];
 }

@@ -16,6 +16,8 @@ export interface CheckedHost extends Host {
   readonly lookups: Lookups;
   readonly userData: Maybe<RenderedUserData>;
   readonly userDataIsSecret: boolean;
+  /** Whether any argument is secret, apart from the user data and `secrets`. */
+  readonly hasSecretSetting: boolean;
 }
 
 const SECRET_IN_COMMAND =
@@ -27,13 +29,15 @@ export async function checkArguments(declaration: Declaration): Promise<CheckedH
   const [plain, urn, operation] = await Promise.all([resolved(args), resolved(parent.urn), currentOperation()]);
   const { given, values, problems } = readArguments(plain);
   const host: Host = { ...declaration, urn: urn as string, operation, given, values };
-  const [rendered, secrets, { lookups, refusals }, userDataIsSecret, commandIsSecret] = await Promise.all([
-    renderUserData(values),
-    secretsInUserData(args, values),
-    lookUpArguments(host, wantedVolumes(values)),
-    pulumi.isSecret(pulumi.output(args.userData)),
-    pulumi.isSecret(pulumi.output(args.readyWhen)),
-  ]);
+  const [rendered, secrets, { lookups, refusals }, userDataIsSecret, commandIsSecret, hasSecretSetting] =
+    await Promise.all([
+      renderUserData(values),
+      secretsInUserData(args, values),
+      lookUpArguments(host, wantedVolumes(values)),
+      pulumi.isSecret(pulumi.output(args.userData)),
+      pulumi.isSecret(pulumi.output(args.readyWhen)),
+      pulumi.isSecret(pulumi.output({ ...args, userData: undefined, secrets: undefined })),
+    ]);
   for (const warning of [...secrets.warnings, ...rendered.warnings]) void pulumi.log.warn(warning, parent);
   refuseIfAny(host, [
     ...problems,
@@ -44,7 +48,7 @@ export async function checkArguments(declaration: Declaration): Promise<CheckedH
     // What has gone from AWS is no reason to keep a host from being destroyed or refreshed.
     ...(operation === "destroy or refresh" ? [] : refusals),
   ]);
-  return { ...host, lookups, userData: rendered.userData, userDataIsSecret };
+  return { ...host, lookups, userData: rendered.userData, userDataIsSecret, hasSecretSetting };
 }
 
 /** What is wrong with arguments that have the right shape, apart from the user data. */

@@ -1,16 +1,11 @@
 // What a change would do to the instance that a host has.
 import type { CheckedHost } from "../arguments/check";
 import { findInstances } from "../lookups/instances";
-import { type Refusal, refusal, refusalIf } from "../refusal";
+import { type CheckResult, refusal, refusalIf, refuseIfNew } from "../refusal";
 import { known } from "../sdk/unknown";
 import { describeCauses } from "./explain";
-import type { InstancePlan } from "./plan";
+import { type InstancePlan, isUnchanged } from "./plan";
 import { stoppedWarning } from "./states";
-
-export interface CheckResult {
-  readonly refusals: readonly Refusal[];
-  readonly warnings: readonly string[];
-}
 
 const PASSED: CheckResult = { refusals: [], warnings: [] };
 
@@ -24,11 +19,6 @@ export function changeChecks(host: CheckedHost, plan: InstancePlan): CheckResult
   ];
 }
 
-/** A problem that a running host already had does not block it. */
-function refuseIfNew(refusals: Refusal[], isNew: unknown): CheckResult {
-  return isNew ? { refusals, warnings: [] } : { refusals: [], warnings: refusals.map(({ message }) => message) };
-}
-
 /** Pulumi's protection lifts at once, and EC2's only once the old instance has been updated. */
 function protection(host: CheckedHost, { live, record, causes }: InstancePlan): CheckResult {
   if (!live?.disableApiTermination || causes.length === 0) return PASSED;
@@ -39,7 +29,10 @@ function protection(host: CheckedHost, { live, record, causes }: InstancePlan): 
         "It was turned on outside Pulumi, not by terminationProtection. To allow the replacement, run:",
         `  aws ec2 modify-instance-attribute --instance-id ${live.id} --no-disable-api-termination`,
       ];
-  return { ...PASSED, refusals: [refusal("termination-protected", `${cause} ${fix.join("\n")}`)] };
+  // A transform may ignore a difference that the program did not just make. If not, the engine refuses the replacement.
+  const mayBeOld = record && (!record.given || isUnchanged(host, record));
+  const engineRefuses = mayBeOld && host.values.terminationProtection;
+  return refuseIfNew([refusal("termination-protected", `${cause} ${fix.join("\n")}`)], !engineRefuses);
 }
 
 function rootSize({ values }: CheckedHost, { live, record, launches }: InstancePlan): CheckResult {

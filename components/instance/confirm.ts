@@ -2,7 +2,7 @@ import type * as aws from "@pulumi/aws";
 import type * as pulumi from "@pulumi/pulumi";
 import { quote } from "shlex";
 import type { CheckedHost } from "../arguments/check";
-import { findInstances, stateOf } from "../lookups/instances";
+import { findInstances, hasType, stateOf } from "../lookups/instances";
 import type { InstanceRecord, StoredChildIds } from "../records/format";
 import type { Identity } from "../records/identity";
 import { type Draft, recordInstance, storedIn } from "../records/write";
@@ -38,6 +38,7 @@ export async function confirmLaunch(
   // On a first try, a type that has not changed is one that a transform ignores.
   const isResizeLost =
     host.operation === "update" && isSame && plan.resizing === "retry" && type !== host.values.instanceType;
+  const isStillDrifted = plan.resizing === "if refreshed" && isSame && type && !(await hasType(host, id, type));
   const predecessors = isSame || !id ? (before?.predecessors ?? []) : await livePredecessors(host, before);
   // An instance that a failed update launched and did not record has that update's image, whichever it was.
   const hasUnknownImage = before && !isSame && ami !== host.lookups.amiId;
@@ -47,10 +48,11 @@ export async function confirmLaunch(
     id: id ?? UNKNOWN,
     adopted: (id && id === host.values.adoptInstanceId) || (isSame && before?.adopted) || undefined,
     instanceType: isResizeLost ? before?.instanceType : host.values.instanceType,
+    keptType: isSame && type !== host.values.instanceType ? type : undefined,
     spotRequestId,
     forcedReplacementOf: plan.forcedReplacementOf,
     predecessors: predecessors.length > 0 ? predecessors : undefined,
-    resizes: plan.resize?.resizes,
+    resizes: isStillDrifted ? before?.resizes : plan.resize?.resizes,
     childIds,
   };
   const record = recordInstance(host, identity, derivedFrom(instance.id, draft));
@@ -113,6 +115,7 @@ function askedOfInstance(host: CheckedHost): Omit<Draft<InstanceRecord>, "id"> {
     terminationProtection: values.terminationProtection || undefined,
     ownsAddress: (values.elasticIp && !values.elasticIpAllocationId) || undefined,
     urn,
+    elasticIpAllocationId: values.elasticIpAllocationId,
     rootSizeGiB: values.rootVolume.sizeGiB,
     maxPrice: values.spot?.maxPrice,
     recoveryAlarm: values.recoveryAlarm && true,

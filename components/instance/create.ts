@@ -66,7 +66,11 @@ function machineInputs(host: CheckedHost): aws.ec2.InstanceArgs {
     keyName: from(host, "keyName", keyName),
     instanceMarketOptions: spot && {
       marketType: "spot",
-      spotOptions: { spotInstanceType: "persistent", instanceInterruptionBehavior: "stop", maxPrice: spot.maxPrice },
+      spotOptions: {
+        spotInstanceType: "persistent",
+        instanceInterruptionBehavior: "stop",
+        maxPrice: from(host, "spot", spot.maxPrice),
+      },
     },
     creditSpecification: cpuCredits && { cpuCredits },
     disableApiTermination: values.terminationProtection,

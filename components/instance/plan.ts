@@ -7,6 +7,8 @@ import { type Cause, fingerprint, replacementCauses } from "./replacement";
 /** What EC2 says about the recorded instance. */
 export interface CurrentInstance {
   readonly state?: InstanceState;
+  /** Whether its type is not the one that the last update left it with. */
+  readonly hasOtherType?: boolean;
   /** Only if something that matters to it has changed. */
   readonly live?: LiveInstance;
 }
@@ -19,7 +21,7 @@ export interface InstancePlan extends CurrentInstance {
   /** The newest change of type, if there has been one. */
   readonly resize?: ResizeRecord;
   /** Whether that change is yet to end, and whether this is the first update that tries it. */
-  readonly resizing?: "first try" | "retry";
+  readonly resizing?: "first try" | "retry" | "if refreshed";
   /** The instance whose replacement had to be forced, now or earlier. */
   readonly forcedReplacementOf?: string;
 }
@@ -53,15 +55,18 @@ export function planInstance(host: CheckedHost, records: Records, current: Curre
 function planResize(
   type: string | undefined,
   { instance: record, resize }: Records,
-  { live, state }: CurrentInstance,
+  { live, state, hasOtherType }: CurrentInstance,
   launches: boolean,
 ): Pick<InstancePlan, "resize" | "resizing"> {
   const ended = record?.resizes ?? 0;
-  if (resize && resize.resizes > ended) return { resize, resizing: "retry" };
-  const begins = !launches && live && type && type !== live.instanceType && type !== record?.instanceType;
-  return begins
-    ? { resize: { resizes: ended + 1, wasRunning: state === "running" }, resizing: "first try" }
-    : { resize };
+  const open = resize && resize.resizes > ended ? resize : undefined;
+  if (open && !open.isDrift) return { resize, resizing: "retry" };
+  if (launches) return { resize };
+  const next = { resizes: ended + 1, wasRunning: state === "running" || Boolean(open?.wasRunning && !hasOtherType) };
+  if (live && type && type !== live.instanceType && type !== record?.instanceType) {
+    return { resize: next, resizing: "first try" };
+  }
+  return open || hasOtherType ? { resize: { ...next, isDrift: true }, resizing: "if refreshed" } : { resize };
 }
 
 /** There is none for secret user data, which a hash in the plain state would let people guess. */

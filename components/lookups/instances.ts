@@ -33,6 +33,23 @@ export async function stateOf(host: Component, id: string): Promise<InstanceStat
   return (await isIn(STOPPED)) ? "stopped" : "terminated";
 }
 
+/** Takes one call for an instance that runs and has the type. */
+export async function stateAndDrift(
+  host: Component,
+  id: string,
+  type: string | undefined,
+): Promise<{ state: InstanceState; hasOtherType: boolean }> {
+  if (!type) return { state: await stateOf(host, id), hasOtherType: false };
+  const running = await lookUp(host, id, list(host, { "instance-id": [id], "instance-type": [type] }, RUNNING));
+  if (running.length > 0) return { state: "running", hasOtherType: false };
+  const [state, isSame] = await Promise.all([stateOf(host, id), hasType(host, id, type)]);
+  return { state, hasOtherType: state !== "terminated" && !isSame };
+}
+
+export async function hasType(host: Component, id: string, type: string): Promise<boolean> {
+  return (await findInstances(host, { "instance-id": [id], "instance-type": [type] })).length > 0;
+}
+
 /** The ids of the instances that match EC2's filters and are not terminated. */
 export async function findInstances(host: Component, filters: Filters): Promise<string[]> {
   if (Object.values(filters).some((values) => values.length === 0)) return [];

@@ -2,9 +2,9 @@ import * as aws from "@pulumi/aws";
 import type * as pulumi from "@pulumi/pulumi";
 import { childNames } from "../child-names";
 import type { Host } from "../host";
+import type { InstancePlan } from "../instance/plan";
 import { lookUpNamed } from "../lookups/named";
-import type { InstanceRecord } from "../records/format";
-import { type Refusal, refusal, refusalIf } from "../refusal";
+import { type CheckResult, refusal, refusalIf } from "../refusal";
 import { derivedFrom, known } from "../sdk/unknown";
 import { tagsFor } from "../tags";
 
@@ -27,7 +27,7 @@ export function createElasticIp(host: Host, instance: aws.ec2.Instance): Elastic
   if (!allocationId) return undefined;
   const association = new aws.ec2.EipAssociation(
     names.addressAssociation,
-    // The provider drops a `false` here, so `addressRefusals` does its work. Removing it would replace the association.
+    // The provider drops a `false` here, so `addressCheck` does its work. Removing it would replace the association.
     { allocationId, instanceId: instance.id, allowReassociation: false },
     { parent, deleteBeforeReplace: true },
   );
@@ -35,9 +35,9 @@ export function createElasticIp(host: Host, instance: aws.ec2.Instance): Elastic
 }
 
 /** EC2 would take the address from whatever has it. */
-export async function addressRefusals(host: Host, record: InstanceRecord | undefined): Promise<Refusal[]> {
+export async function addressCheck(host: Host, { record, launches }: InstancePlan): Promise<CheckResult> {
   const { elasticIpAllocationId: name } = host.values;
-  if (!name) return [];
+  if (!name) return { refusals: [], warnings: [] };
   const read = (id: string) => aws.ec2.getElasticIp({ id }, { parent: host.parent });
   const { found, refusals } = await lookUpNamed(host, {
     argument: "elasticIpAllocationId",
@@ -46,18 +46,23 @@ export async function addressRefusals(host: Host, record: InstanceRecord | undef
     read,
   });
   const { associationId, instanceId, networkInterfaceId, publicIp } = known(found) ?? {};
-  if (!associationId) return refusals;
+  if (!associationId) return { refusals, warnings: [] };
   if (record && instanceId && [record.id, ...(record.predecessors ?? [])].includes(instanceId)) {
     const cause = "elasticIpAllocationId is the address that the host allocated, and would release.";
-    return refusalIf(record.ownsAddress, "address-would-be-released", `${cause} Keep elasticIp: true instead.`);
+    const fix = "Keep elasticIp: true instead.";
+    return { refusals: refusalIf(record.ownsAddress, "address-would-be-released", `${cause} ${fix}`), warnings: [] };
   }
   const holder = instanceId || networkInterfaceId;
-  return [
-    refusal(
-      "address-in-use",
-      `elasticIpAllocationId is ${publicIp}, which ${holder} is using. Give this host another address.`,
-      `If ${holder} really is to lose it, first remove it from the program that manages ${holder}, or run:`,
-      `  aws ec2 disassociate-address --association-id ${associationId}`,
-    ),
-  ];
+  const fact = `elasticIpAllocationId is ${publicIp}, which ${holder} is using.`;
+  if (!launches && record && (!record.given || record.elasticIpAllocationId === name)) {
+    const risk = `An update after a refresh gives it to this host. If ${holder} is to keep it, remove the argument.`;
+    return { refusals: [], warnings: [`${fact} ${risk}`] };
+  }
+  const inUse = refusal(
+    "address-in-use",
+    `${fact} Give this host another address.`,
+    `If ${holder} really is to lose it, first remove it from the program that manages ${holder}, or run:`,
+    `  aws ec2 disassociate-address --association-id ${associationId}`,
+  );
+  return { refusals: [inUse], warnings: [] };
 }

@@ -30,7 +30,7 @@ export function createFirewall(host: CheckedHost, { ids }: ChildIds): Firewall {
   );
   // Equal rules count once.
   const byName = new Map(
-    wantedRules(values).map((rule) => [names.rule(rule.direction, `${kindOf(rule)}-${ids.get(keyOf(rule))}`), rule]),
+    wantedRules(values).map((rule) => [names.rule(rule.direction, `${rule.protocol}-${ids.get(keyOf(rule))}`), rule]),
   );
   const rules = Array.from(byName, ([name, rule]) => {
     const Resource = rule.direction === "ingress" ? aws.vpc.SecurityGroupIngressRule : aws.vpc.SecurityGroupEgressRule;
@@ -48,6 +48,7 @@ export function ruleChildren({ args, values }: Host): Promise<Child[]> {
         key: keyOf(rule),
         kind: `${direction} ${rule.protocol}`,
         content: [toPort, cidr ?? securityGroupId ?? prefixListId, port],
+        label: known(port) === undefined ? "" : `${port}-`,
         comesFromResource: (await sourcesAt(args[direction], [key])).length > 0,
       };
     }),
@@ -56,10 +57,6 @@ export function ruleChildren({ args, values }: Host): Promise<Child[]> {
 
 function keyOf({ direction, key }: Rule): string {
   return `${direction} ${key}`;
-}
-
-function kindOf({ protocol, port }: Rule): string {
-  return known(port) === undefined ? protocol : `${protocol}-${port}`;
 }
 
 function ruleInputs(

@@ -11,6 +11,8 @@ export interface Child {
   /** What starts its name. With `content`, it is what makes two children equal. */
   readonly kind: string;
   readonly content: readonly Maybe<string | number | undefined>[];
+  /** What goes before an id that comes from the content, for people to know the child by. */
+  readonly label?: string;
   readonly comesFromResource: boolean;
 }
 
@@ -37,13 +39,13 @@ export function assignChildIds(children: readonly Child[], before: StoredChildId
   const marks = before?.byContent?.split(" ");
   const byContent = new Set<string>();
 
-  const ids = hashed.map(({ key, ownId, hash, comesFromResource }): [string, string] => {
+  const ids = hashed.map(({ key, label = "", ownId, hash, comesFromResource }): [string, string] => {
     const remembered = hash && byKey.get(hash);
     if (remembered) return [key, remembered];
     const mark = hash?.slice(0, MARK_LENGTH) ?? "";
     if (ownId && (!comesFromResource || !remembers || !marks || marks.includes(mark) || byContent.has(mark))) {
       byContent.add(mark);
-      return [key, ownId];
+      return [key, label + ownId];
     }
     let id = shortHash(key, ID_LENGTH);
     while (taken.has(id)) id = shortHash(id, ID_LENGTH);

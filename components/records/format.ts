@@ -24,6 +24,9 @@ export interface InstanceRecord {
   /** The host's own. */
   readonly urn?: string;
   readonly instanceType?: string;
+  /** The type in the stack's state, if a transform keeps it from being the one asked for. */
+  readonly keptType?: string;
+  readonly elasticIpAllocationId?: string;
   readonly rootSizeGiB?: number;
   readonly maxPrice?: string;
   readonly spotRequestId?: string;
@@ -46,6 +49,8 @@ export interface ResizeRecord {
   /** How many have begun. */
   readonly resizes: number;
   readonly wasRunning: boolean;
+  /** The type was changed outside Pulumi, which changes it back in the first update after a refresh. */
+  readonly isDrift?: true;
 }
 
 /** See child-ids.ts. */
@@ -72,6 +77,8 @@ export interface VolumeRecord {
   readonly mountPath?: string | null;
   /** As the program asked for it. */
   readonly performance?: { readonly type: string; readonly iops?: number; readonly throughputMiBps?: number };
+  /** The snapshot that it was made from. */
+  readonly snapshotId?: string;
   /** The retained volume whose place it took. */
   readonly replaces?: string;
 }

@@ -9,6 +9,8 @@ export interface LastUpdate {
   readonly volumeIds?: Readonly<Record<string, string>>;
   /** Where the host is deployed. Missing in format 1. */
   readonly provider?: Provider;
+  /** The URN that the host had. Missing in format 1. */
+  readonly deployedAs?: string;
 }
 
 export interface Provider {
@@ -18,8 +20,8 @@ export interface Provider {
 }
 
 export async function readLastUpdate({ parent }: Component): Promise<LastUpdate> {
-  const { instanceId, volumeIds, provider } = await outputsOf<LastUpdate>(parent);
-  return (await resolved(pulumi.output({ instanceId, volumeIds, provider }))) as LastUpdate;
+  const { instanceId, volumeIds, provider, deployedAs } = await outputsOf<LastUpdate>(parent);
+  return (await resolved(pulumi.output({ instanceId, volumeIds, provider, deployedAs }))) as LastUpdate;
 }
 
 export async function providerUrn({ parent }: Component): Promise<string> {

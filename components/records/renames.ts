@@ -8,6 +8,7 @@ import { readVolume } from "../lookups/volumes";
 import { type Refusal, refusal } from "../refusal";
 import { perRun } from "../sdk/per-run";
 import { nameOf, stackOf } from "../sdk/state";
+import { takesPlaceOf } from "../volumes/refusals";
 import { RECORDS_PATH, type Records } from "./format";
 import { readAllRecords } from "./read";
 
@@ -52,9 +53,11 @@ interface LookAlike {
 function lookAlike(host: CheckedHost, hostId: string, { instance, volumes }: Records): LookAlike | undefined {
   if (!instance?.urn || instance.urn === host.urn || stackOf(instance.urn) !== stackOf(host.urn)) return undefined;
   const volume = volumes.find(
-    ({ onDelete, slug, mountPath }) =>
-      onDelete !== "delete" &&
-      host.lookups.volumes.some((own) => own.slug === slug || (mountPath && own.mountPath === mountPath)),
+    (record) =>
+      record.onDelete !== "delete" &&
+      host.lookups.volumes.some(
+        (own) => [own.slug, own.previousSlug].includes(record.slug) || takesPlaceOf(own, record, Boolean(own.volumeId)),
+      ),
   );
   const isAlike = volume || (instance.terminationProtection && host.values.terminationProtection);
   return isAlike ? { hostId, urn: instance.urn, instanceId: instance.id, volumeId: volume?.id } : undefined;

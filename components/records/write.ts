@@ -1,7 +1,7 @@
 import * as aws from "@pulumi/aws";
 import * as pulumi from "@pulumi/pulumi";
+import type { CheckedHost } from "../arguments/check";
 import { childNames } from "../child-names";
-import type { Host } from "../host";
 import { knownValue } from "../sdk/unknown";
 import { tagsFor } from "../tags";
 import { type InstanceRecord, RECORDS_PATH, type ResizeRecord, type VolumeRecord } from "./format";
@@ -11,19 +11,19 @@ import type { Identity } from "./identity";
 export type Draft<T> = { readonly [K in keyof T]: pulumi.Input<T[K]> };
 
 export function recordInstance(
-  host: Host,
+  host: CheckedHost,
   identity: Identity,
   record: pulumi.Input<Draft<InstanceRecord>>,
 ): aws.ssm.Parameter {
   return createRecord(host, identity, childNames(host.name).instanceRecord, "instance", record);
 }
 
-export function recordResize(host: Host, identity: Identity, record: ResizeRecord): aws.ssm.Parameter {
+export function recordResize(host: CheckedHost, identity: Identity, record: ResizeRecord): aws.ssm.Parameter {
   return createRecord(host, identity, childNames(host.name).resizeRecord, "resize", record);
 }
 
 export function recordVolume(
-  host: Host,
+  host: CheckedHost,
   identity: Identity,
   record: Draft<VolumeRecord> & { slug: string },
 ): aws.ssm.Parameter {
@@ -38,18 +38,19 @@ export async function storedIn<T>(record: aws.ssm.Parameter): Promise<T | undefi
 }
 
 function createRecord(
-  host: Host,
+  host: CheckedHost,
   identity: Identity,
   name: string,
   path: pulumi.Input<string>,
   value: pulumi.Input<object>,
 ): aws.ssm.Parameter {
+  const text = pulumi.jsonStringify(value);
   return new aws.ssm.Parameter(
     name,
     {
       name: pulumi.interpolate`${RECORDS_PATH}/${identity.id}/${path}`,
       type: "String",
-      insecureValue: pulumi.unsecret(pulumi.jsonStringify(value)),
+      insecureValue: host.hasSecretSetting ? pulumi.secret(text) : pulumi.unsecret(text),
       // An update that was killed may have written it without the state knowing.
       overwrite: true,
       tags: tagsFor(host, "ssm"),

@@ -23,7 +23,7 @@ export async function joinRollingGroup({ name, parent, args }: Declaration): Pro
 /** Whether the update takes a host out of service. One that has not been good since its last change is out already. */
 export function interrupts({ record, state, causes, resizing }: InstancePlan, last: LastUpdate): boolean {
   const serves = state === "running" && record?.id === last.instanceId && resizing !== "retry";
-  return serves && (causes.length > 0 || resizing === "first try");
+  return serves && (causes.length > 0 || resizing !== undefined);
 }
 
 /** Resolves when the host's instance may change. */

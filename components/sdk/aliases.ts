@@ -1,5 +1,5 @@
-// Children inherit an alias only if the engine finds the component itself under it. After a rename that was refused,
-// the state has an empty component under the new name too. The engine finds that one, and would make all children anew.
+// Children inherit an alias only in the run in which the engine finds the component itself under it. After an update
+// that was refused, the state has the component under its new name already, and Pulumi would make all children anew.
 import * as pulumi from "@pulumi/pulumi";
 import { nameOf } from "./state";
 
@@ -17,16 +17,27 @@ export function formerUrns(type: string, name: string, { aliases = [], parent }:
   );
 }
 
-/** The same options, which also give each child the aliases that it should inherit. */
-export function withAliasesForChildren(type: string, name: string, options: Options): Options {
-  const urns = formerUrns(type, name, options);
-  if (urns.length === 0) return options;
-  const addAliases: pulumi.ResourceTransformation = (child) => {
-    if (child.type === type || !child.name.startsWith(name)) return undefined;
-    const under = (urn: string): string =>
-      `${urn.slice(0, -nameOf(urn).length - 2)}$${child.type}::${nameOf(urn)}${child.name.slice(name.length)}`;
-    const aliases = urns.map((urn) => urn.apply(under));
-    return { props: child.props, opts: pulumi.mergeOptions(child.opts, { aliases }) };
-  };
-  return { ...options, transformations: [...(options.transformations ?? []), addAliases] };
+const renamed = new WeakMap<pulumi.Resource, { name: string; urns: readonly string[] }>();
+
+/** From now on, `inheritAliases` looks for the component's children under these URNs too. */
+export function noteFormerUrns(component: pulumi.Resource, name: string, urns: readonly string[]): void {
+  if (urns.length > 0) renamed.set(component, { name, urns });
+}
+
+/** Gives a child the aliases that it should inherit: each of its names under each former URN of its parent. */
+export const inheritAliases: pulumi.ResourceTransformation = ({ type, name, props, opts }) => {
+  const parent = opts.parent && renamed.get(opts.parent);
+  if (!parent) return undefined;
+  const ownNames = (opts.aliases ?? []).flatMap((alias) => (isBareName(alias) ? [alias.name] : []));
+  const suffixes = [name, ...ownNames]
+    .filter((each) => each.startsWith(parent.name))
+    .map((each) => each.slice(parent.name.length));
+  const aliases = parent.urns.flatMap((urn) =>
+    suffixes.map((suffix) => `${urn.slice(0, -nameOf(urn).length - 2)}$${type}::${nameOf(urn)}${suffix}`),
+  );
+  return { props, opts: pulumi.mergeOptions(opts, { aliases }) };
+};
+
+function isBareName(alias: unknown): alias is { name: string } {
+  return Object.keys(alias as object).join() === "name" && typeof (alias as pulumi.Alias).name === "string";
 }

@@ -11,6 +11,11 @@ export async function outputsOf<T extends object>(resource: pulumi.Resource): Pr
   return state ?? {};
 }
 
+/** Whether the resource's children inherit `protect`, from it or from any of its ancestors. */
+export function isProtected(resource: pulumi.Resource): boolean {
+  return Boolean((resource as unknown as { __protect?: boolean }).__protect);
+}
+
 export function typeOf(urn: string): string {
   return urn.split("::")[2]?.split("$").at(-1) ?? "";
 }

@@ -97,5 +97,7 @@ function record(
 ): aws.ssm.Parameter {
   const { key, slug, deviceName: device, onDelete, kmsKey, mountPath = null, replaces } = planned;
   const performance = planned.volumeId ? undefined : pulumi.output(performanceOf(planned));
-  return recordVolume(host, identity, { id, key, slug, device, onDelete, kmsKey, mountPath, performance, replaces });
+  const snapshotId = planned.kept?.live?.snapshotId || planned.snapshotId;
+  const place = { id, key, slug, device, onDelete, kmsKey, mountPath };
+  return recordVolume(host, identity, { ...place, performance, snapshotId, replaces });
 }

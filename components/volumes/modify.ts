@@ -22,7 +22,8 @@ export async function confirmModification(host: Component, id: string, volume: P
         ({ field, wanted, actual }) => `${path}.${field} is ${wanted}, and ${id} still has ${actual}.`,
       );
       const fix = "After a modification that EC2 refused, run pulumi up --refresh to try it again.";
-      refuse(host, refusal("volume-not-modified", [...facts, fix].join(" ")));
+      const ignored = "If a transform ignores the change, take it out of the program.";
+      refuse(host, refusal("volume-not-modified", [...facts, fix, ignored].join(" ")));
     }
     if (waited >= 0) await sleep(POLL_SECONDS * 1000);
     live = await readVolume(host, id);

@@ -12,8 +12,24 @@ const LOSS = { leave: 0, protect: 0, retain: 0, snapshot: 1, delete: 2 };
 /** For one entry of `volumes`. */
 export function entryRefusals(match: Match, recorded: readonly RecordedVolume[], zone: Maybe<string>): Refusal[] {
   const { volume, kept, swappedOut } = match;
+  const taken = keyInUse(match, recorded);
+  if (taken.length > 0) return taken;
   if (kept) return keptRefusals(volume, kept);
   return swappedOut ? [goingBack(volume, swappedOut)] : newRefusals(match, recorded, zone);
+}
+
+/** A rename or a swap that did not finish also leaves a record under both keys, but with one device. */
+function keyInUse({ volume: { path, previousSlug }, earlier }: Match, recorded: readonly RecordedVolume[]): Refusal[] {
+  const own = earlier.filter(({ live }) => live);
+  const other = recorded.find(
+    ({ slug, live, id, device }) =>
+      slug === previousSlug && live && own.every((each) => each.id !== id && each.device !== device),
+  );
+  return refusalIf(
+    other && own.length > 0,
+    "conflicting-arguments",
+    `${path}.previousKey names ${other?.id}, but the key already has ${own[0]?.id}. Undo the change. To free the key, rename its entry with previousKey in an update of its own.`,
+  );
 }
 
 function keptRefusals(volume: WantedVolume, { id, live, onDelete }: RecordedVolume): Refusal[] {
@@ -46,7 +62,7 @@ function newRefusals({ volume, earlier }: Match, recorded: readonly RecordedVolu
   }
   const live = earlier.filter((record) => record.live);
   const last = newest(live);
-  if (!last) return earlier[0] && isBlank(volume) ? [gone(volume, earlier[0])] : [];
+  if (!last) return earlier[0] && lacksDataOf(volume, earlier[0]) ? [gone(volume, earlier[0])] : [];
 
   const old = live.find(({ onDelete }) => onDelete === "protect") ?? last;
   const cause = `${whyReplaced(volume, old, zone)}. That takes a new volume`;
@@ -66,8 +82,8 @@ function newRefusals({ volume, earlier }: Match, recorded: readonly RecordedVolu
 }
 
 /** A `snapshotId` that was left in the program after a restore has none of what was written since. */
-export function lacksDataOf(volume: WantedVolume, { live }: RecordedVolume): boolean {
-  return isBlank(volume) || (!volume.volumeId && volume.snapshotId === live?.snapshotId);
+export function lacksDataOf(volume: WantedVolume, record: RecordedVolume): boolean {
+  return isBlank(volume) || (!volume.volumeId && volume.snapshotId === (record.live ?? record).snapshotId);
 }
 
 /** How a new volume starts. */
@@ -89,10 +105,11 @@ function throughSnapshot(cause: string, volume: WantedVolume, { id, onDelete }: 
   );
 }
 
-function gone({ path }: WantedVolume, { id, parameter }: RecordedVolume): Refusal {
+function gone(volume: WantedVolume, { id, parameter }: RecordedVolume): Refusal {
+  const { path } = volume;
   return refusal(
     "volume-gone",
-    `${path} was ${id}, which no longer exists. Run pulumi refresh, then set ${path}.snapshotId to restore it. To start empty instead, refresh and then run:`,
+    `${path} was ${id}, which no longer exists. Run pulumi refresh, then set ${path}.snapshotId to its newest snapshot to restore it. To start with ${freshVolume(volume)} instead, refresh and then run:`,
     `  aws ssm delete-parameter --name ${parameter}`,
   );
 }

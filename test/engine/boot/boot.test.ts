@@ -111,15 +111,32 @@ describe("the boot, as pulumi up sees it", () => {
     assert.deepEqual(changed(succeeded(await host.run("preview"))), []);
   });
 
-  scenario("keeps the report of a host of format 1, and then shows no change after a new tag", async (sandbox) => {
+  scenario("keeps the report of a host of format 1, through a new tag too", async (sandbox) => {
     const host = await simulatedHost(sandbox);
     host.package = await packageAt(FORMAT_1);
     const before = await host.boot();
-    succeeded(await host.run("up", { tags: { team: "a" } }));
     host.package = "";
     // Nothing answers for the host here, so the verdict must be the one that it gave before.
-    for (const edit of [{}, { tags: { team: "b" } }]) succeeded(await host.run("up", edit));
+    for (const edit of [{}, { tags: { team: "b" } }, {}]) succeeded(await host.run("up", edit));
+    succeeded(await host.run("refresh"));
     assert.deepEqual([changed(succeeded(await host.run("preview"))), await host.stack.outputs()], [[], before]);
+  });
+
+  scenario("keeps the predecessor while its successor is stopped", async (sandbox) => {
+    const host = await simulatedHost(sandbox);
+    const { instanceId } = await host.boot();
+    const problems = [{ code: "secrets-unavailable", message: "denied" }];
+    failure(
+      await host.up({ userData: [script("true")] }, (say) => say({ ...GOOD_BOOT, problems })),
+      "settings-not-applied",
+    );
+    const InstanceIds = (await host.instances()).filter((id) => id !== instanceId);
+    await host.aws("ec2", "stop_instances", { InstanceIds });
+    failure(await host.run("up"), "no-verdict", /aws ec2 start-instances/);
+    assert.ok((await host.instances()).includes(instanceId));
+    await host.aws("ec2", "start_instances", { InstanceIds });
+    succeeded(await host.up({ logs: { journal: false } }));
+    assert.deepEqual(await host.instances(), InstanceIds);
   });
 
   scenario("keeps a predecessor that a failed update of format 1 left", async (sandbox) => {

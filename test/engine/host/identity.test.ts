@@ -26,6 +26,40 @@ describe("a host that Pulumi would take for a new one", () => {
     assert.deepEqual(hardware(await host.up()), ["create second-instance", "create second-volume-data"]);
   });
 
+  scenario("is refused if its volume's key changes too, and the alias then keeps the volume", async (sandbox) => {
+    const data = { sizeGiB: 1, onDelete: "retain" };
+    const host = await hostStack(sandbox, { volumes: { data } });
+    await host.up();
+    const before = host.outputs;
+    host.spec = { name: "main" };
+    failed(await host.run("preview", { volumes: { pg: data } }), "host-renamed");
+    const edit = { volumes: { pg: { ...data, previousKey: "data" } } };
+    const aliases = JSON.parse(/aliases: (.*)/.exec(await host.refuses(edit, "host-renamed"))[1]);
+    host.spec = { name: "main", opts: { aliases } };
+    await host.up(edit);
+    assert.deepEqual(host.outputs, { ...before, volumeIds: { pg: before.volumeIds.data } });
+  });
+
+  scenario("keeps its children under a parent's alias, after an update that was refused", async (sandbox) => {
+    const host = await hostStack(sandbox, { volumes: { data: { sizeGiB: 1 } } });
+    host.spec = { name: "old-db", opts: { parent: { $component: { name: "old" } } } };
+    await host.up();
+    const before = host.outputs;
+    const parent = { $component: { name: "new", opts: { aliases: [{ name: "old" }] } } };
+    host.spec = { name: "new-db", opts: { parent } };
+    failed(await host.run("up", { instanceTyp: "t3.small" }, { skipPreview: true }), "unknown-argument");
+    await host.up();
+    assert.deepEqual(host.outputs, before);
+    await host.isSettled();
+  });
+
+  scenario("is not a new host that an old one depends on", async (sandbox) => {
+    const host = await hostStack(sandbox, { volumes: { data: { sizeGiB: 1 } } });
+    await host.up();
+    host.spec = { opts: { dependsOn: [{ $host: { name: "primary", args: host.args } }] } };
+    assert.deepEqual(await host.change(), ["create primary-instance", "create primary-volume-data"]);
+  });
+
   scenario("is refused after a rename under termination protection", async (sandbox) => {
     const host = await hostStack(sandbox, { terminationProtection: true });
     await host.up();
@@ -65,7 +99,7 @@ describe("the engine's options", () => {
       return host.up(edit, { env, args: [`--plan=${plan}`] });
     };
     await upWithPlan({
-      ingress: { app: group("app"), net: { port: 22, cidr: { $later: "fd00::/8" } } },
+      ingress: { app: group("app"), net: { port: { $later: 22 }, cidr: { $later: "fd00::/8" } } },
       role: { policyArns: [policy("one"), policy("two"), MANAGED_POLICY] },
       volumes: { data: { sizeGiB: 1, backups: { everyHours: 6, keep: 2 } } },
     });

@@ -86,6 +86,11 @@ describe("what EC2 would refuse at launch", () => {
       [await host.change({ userData: [script("true")] }), host.outputs.publicIp],
       [["replace db-instance"], PublicIp],
     );
+
+    // A failover does not block the updates that leave the address where it is.
+    await sandbox.aws("ec2", "associate_address", { AllocationId, InstanceId, AllowReassociation: true });
+    assert.match(warningsOf(await host.up({ tags: { team: "a" } })), new RegExp(`${InstanceId} is using`));
+    await host.refuses({ userData: [script("false")] }, "address-in-use");
   });
 });
 
@@ -129,6 +134,28 @@ describe("an instance that is not running", () => {
     await host.isSettled();
     await sandbox.aws("ec2", "stop_instances", { InstanceIds });
     for (const run of [await host.run("preview"), await host.up()]) assert.match(warningsOf(run), /i-\w+ is stopped/);
+  });
+
+  scenario("fails every update if an update stopped it to undo a change made in the console", async (sandbox) => {
+    const host = await hostStack(sandbox);
+    await host.up();
+    const InstanceId = host.outputs.instanceId;
+    const ec2 = (action) => sandbox.aws("ec2", action, { InstanceIds: [InstanceId] });
+    await ec2("stop_instances");
+    await sandbox.aws("ec2", "modify_instance_attribute", { InstanceId, InstanceType: { Value: "t3.large" } });
+    await ec2("start_instances");
+    assert.deepEqual(hardware(await host.up()), []);
+    await host.isSettled();
+
+    const refreshing = { skipPreview: true, args: ["--refresh"] };
+    await sandbox.faults.fail({ action: "StartInstances", stack: host.stack.name, code: "UnauthorizedOperation" });
+    failed(await host.run("up", {}, refreshing));
+    failed(await host.run("up", {}, refreshing), "instance-stopped");
+    await ec2("start_instances");
+    await host.up({}, refreshing);
+    await host.isSettled();
+    await ec2("stop_instances");
+    assert.match(warningsOf(await host.up()), /i-\w+ is stopped/);
   });
 
   scenario("is not implied by a transform that ignores instanceType", async (sandbox) => {

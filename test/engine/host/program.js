@@ -17,6 +17,8 @@ const special = {
     (ignoreChanges) =>
     ({ type, props, opts }) =>
       type === "aws:ec2/instance:Instance" ? { props, opts: pulumi.mergeOptions(opts, { ignoreChanges }) } : undefined,
+  $component: ({ name, opts }) => new pulumi.ComponentResource("test:index:Service", name, {}, opts),
+  $host: ({ name, args }) => new Ec2Host(name, args),
   // Unknown until the resource behind it has been made.
   $later: (value) => new aws.ec2.Vpc(`later-${++made}`, { cidrBlock: "10.9.0.0/24" }).id.apply(() => value),
 };

@@ -80,6 +80,23 @@ describe("an upgrade from format 1", () => {
     assert.match(warningsOf(update), new RegExp(`key pair ${host.vpcId}`));
   });
 
+  scenario("goes through under Pulumi's protect option", async (sandbox) => {
+    const volumes = { a: { sizeGiB: 1 }, b: { sizeGiB: 1 } };
+    const host = await hostStack(sandbox, { agent: true, waitForBoot: false, volumes });
+    host.spec = { opts: { protect: true } };
+    (await deployedInFormat1(host)).package = "";
+    assert.deepEqual(hardware(await host.up()), []);
+    assert.deepEqual((await host.up()).changes.map(describeStep), ["delete db-b-detach"]);
+    await host.isSettled();
+  });
+
+  scenario("goes through for a protected host whose user data a transform ignores", async (sandbox) => {
+    const host = await hostStack(sandbox, { terminationProtection: true, userData: [script("echo 1")] });
+    host.spec = { opts: { transformations: [{ $ignoring: ["userData"] }] } };
+    await (await deployedInFormat1(host)).up({ userData: [script("echo 2")] });
+    assert.deepEqual(hardware(await upgrade(host)), []);
+  });
+
   scenario("leaves an adopted host as it is", async (sandbox) => {
     const host = await hostStack(sandbox);
     const ami = (await sandbox.aws("ssm", "get_parameter", { Name: "/aws/service/debian/release/13/latest/amd64" }))

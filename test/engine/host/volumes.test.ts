@@ -247,6 +247,53 @@ describe("volumes through the engine", () => {
     },
   );
 
+  scenario("speed that EC2 refuses fails each update until the volume has it", async (sandbox) => {
+    const host = await hostStack(sandbox, { volumes: { data: { sizeGiB: 100 } } });
+    await host.up();
+    const edit = { volumes: { data: { sizeGiB: 100, iops: 4000 } } };
+    await sandbox.faults.fail({ action: "ModifyVolume", stack: host.stack.name, code: "IncorrectModificationState" });
+    failed(await host.run("up", edit, { skipPreview: true }), /IncorrectModificationState/);
+    failed(await host.run("up", edit, { skipPreview: true }), "volume-not-modified", /transform/);
+    await host.up(edit, { args: ["--refresh"] });
+    assert.equal((await host.volume("data")).Iops, 4000);
+  });
+
+  scenario("a restored volume that was deleted is not made again from its old snapshot", async (sandbox) => {
+    const source = await sandbox.aws("ec2", "create_volume", { AvailabilityZone: "us-east-1a", Size: 1 });
+    const snapshot = async () =>
+      (await sandbox.aws("ec2", "create_snapshot", { VolumeId: source.VolumeId })).SnapshotId;
+    const host = await hostStack(sandbox, { volumes: { data: { snapshotId: await snapshot() } } });
+    await host.up();
+    for (const call of ["detach_volume", "delete_volume"]) {
+      await sandbox.aws("ec2", call, { VolumeId: host.outputs.volumeIds.data });
+    }
+    succeeded(await host.run("refresh"));
+    await host.refuses({}, "volume-gone", /old snapshot/);
+    assert.deepEqual(await host.change({ volumes: { data: { snapshotId: await snapshot() } } }), [
+      "create db-volume-data",
+    ]);
+  });
+
+  scenario("previousKey is refused on a key that has another volume", async (sandbox) => {
+    const host = await hostStack(sandbox, {
+      volumes: { data: { sizeGiB: 1, onDelete: "delete" }, pg: { sizeGiB: 1 } },
+    });
+    await host.up();
+    await host.refuses({ volumes: { pg: { sizeGiB: 1, previousKey: "data" } } }, "conflicting-arguments");
+  });
+
+  scenario("a secret setting is nowhere plain in the state", async (sandbox) => {
+    const host = await hostStack(sandbox, {
+      agent: true,
+      waitForBoot: false,
+      spot: { maxPrice: { $secret: "0.0777" } },
+      volumes: { data: { sizeGiB: 1, mountPath: { $secret: "/srv/hunter2" } } },
+    });
+    await host.up();
+    assert.doesNotMatch(JSON.stringify(await host.stack.export()), /hunter2|0\.0777/);
+    await host.isSettled();
+  });
+
   scenario("a resize that EC2 refuses is explained, and a later up retries it", async (sandbox) => {
     const host = await hostStack(sandbox, { volumes: { data: { sizeGiB: 10 } } });
     await host.up();
