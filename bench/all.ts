@@ -3,7 +3,7 @@ import { spawnSync } from "node:child_process";
 import os from "node:os";
 import path from "node:path";
 
-const BENCHMARKS = ["check", "audit", "pack", "host", "agent", "boot"];
+const BENCHMARKS = ["check", "audit", "pack", "host", "agent", "boot", "downtime"];
 
 console.log(`Node ${process.version} on ${os.availableParallelism()} cores of ${os.cpus()[0]?.model}`);
 for (const name of process.argv.length > 2 ? process.argv.slice(2) : BENCHMARKS) {
