@@ -2,12 +2,7 @@
 import { assertIntact } from "../test/boot/postgres-checks";
 import { Writer } from "../test/boot/postgres-client";
 import { exampleOn, PostgresExample, startPostgresSandbox } from "../test/boot/postgres-example";
-
-// An import would put this module of the tests under the strict type check, which it is not written for.
-const { FORMAT_1, packageAt } = require("../test/support/releases") as {
-  FORMAT_1: string;
-  packageAt(commit: string): Promise<string>;
-};
+import { FORMAT_1, packageAt } from "../test/support/releases";
 
 interface Replacement {
   readonly silentSeconds: number;

@@ -12,8 +12,9 @@ const built = new Map<string, Promise<string>>();
 
 /** The folder of the package as it was at a commit, built from this clone's history with today's dependencies. */
 export function packageAt(commit: string): Promise<string> {
-  if (!built.has(commit)) built.set(commit, build(commit));
-  return built.get(commit);
+  const building = built.get(commit) ?? build(commit);
+  built.set(commit, building);
+  return building;
 }
 
 async function build(commit: string): Promise<string> {

@@ -4,11 +4,11 @@ import { everyOption, thingsForEveryOption } from "../../support/every-option";
 import { FORMAT_1, packageAt } from "../../support/releases";
 import { argumentsIn, describe as describeStep, hardware, hostStack, script } from "./harness";
 
-/** Each child that AWS has, by its id. */
-async function inventory({ stack }) {
+/** Each child that AWS has and whose name starts so, by its id. */
+async function inventory({ stack }, prefix = "") {
   const { resources } = (await stack.export()).deployment;
   return resources
-    .filter(({ custom, type }) => custom && type.startsWith("aws:"))
+    .filter(({ custom, type, urn }) => custom && type.startsWith("aws:") && urn.includes(`::${prefix}`))
     .map(({ type, id }) => `${type} ${id}`)
     .sort();
 }
@@ -62,8 +62,10 @@ describe("an upgrade from format 1", () => {
     await host.refreshesClean();
 
     await host.refuses({ volumes: {} }, "volume-protected");
+    // Newer engines delete the other host meanwhile, which nothing protects.
+    const guarded = await inventory(host, "db-");
     failed(await host.run("destroy", {}, { skipPreview: true }), /onDelete/);
-    assert.deepEqual(await inventory(host), after);
+    assert.deepEqual(await inventory(host, "db-"), guarded);
     await host.up({ terminationProtection: false });
     const { publicIp, volumeIds } = host.outputs;
     assert.deepEqual(await host.change({ userData: [script("true")] }), ["replace db-instance"]);

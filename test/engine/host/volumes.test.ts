@@ -27,7 +27,8 @@ describe("volumes through the engine", () => {
     assert.deepEqual([Size, KmsKeyId, Encrypted], [300, kmsKeyId, true]);
     await host.refreshesClean();
 
-    const count = async () => (await host.stack.export()).deployment.resources.length;
+    const count = async () =>
+      (await host.stack.export()).deployment.resources.filter(({ urn }) => urn.includes("Ec2Host")).length;
     const resources = await count();
     for (const skipPreview of [false, true]) {
       const destroy = await host.run("destroy", {}, { skipPreview });
