@@ -1,4 +1,5 @@
 // With BY_HAND, declares the resources of a stack export one by one. Without it, declares them through Ec2Host.
+const { readFileSync } = require("node:fs");
 const aws = require("@pulumi/aws");
 const pulumi = require("@pulumi/pulumi");
 
@@ -27,7 +28,9 @@ async function byHand() {
     aws.ssm.getParameter({ name: "/aws/service/ami-amazon-linux-latest/al2023-ami-kernel-default-arm64" }),
   ]);
   const declared = new Map();
-  for (const state of require(BY_HAND).deployment.resources.filter(({ type }) => !type.startsWith("pulumi:"))) {
+  const revive = (_, value) => (value?.plaintext ? pulumi.secret(JSON.parse(value.plaintext)) : value);
+  const { deployment } = JSON.parse(readFileSync(BY_HAND, "utf8"), revive);
+  for (const state of deployment.resources.filter(({ type }) => !type.startsWith("pulumi:"))) {
     const { urn, type, inputs, protect, retainOnDelete, ignoreChanges } = state;
     const dependsOn = (state.dependencies ?? []).map((other) => declared.get(other));
     const options = { parent: declared.get(state.parent), dependsOn, protect, retainOnDelete, ignoreChanges };
