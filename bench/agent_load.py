@@ -11,6 +11,7 @@ import time
 
 from ec2_host import paths, system
 from ec2_host.aws import Client, Metadata
+from ec2_host.hand_over_journal import HandOverJournal
 from ec2_host.instance import Instance
 from ec2_host.masking import Masker
 from ec2_host.protocol import Progress, PublishedSettings
@@ -41,7 +42,7 @@ class SimulatedBoot:
 
 def boot_hosts(count, seconds):
     def report(name):
-        reporter = Reporter(Instance(name), Client(metadata), Masker())
+        reporter = Reporter(Instance(name), Client(metadata), Masker(), HandOverJournal(Instance(name)))
         reporter._console = reporter._first_boot = SimulatedBoot(float(seconds) * random.uniform(0.9, 1.1))
         reporter.progress = Progress(PublishedSettings(name, "hash", {"attempt": 0}), [], [], [])
         while not (reporter._reported and reporter._reported.verdict):

@@ -14,7 +14,7 @@ from http.client import HTTPConnection, HTTPException, HTTPSConnection
 from typing import Any, NamedTuple
 from urllib.parse import urlencode, urlsplit
 
-TARGETS = {"ssm": "AmazonSSM", "logs": "Logs_20140328", "secretsmanager": "secretsmanager"}
+TARGETS = {"ssm": "AmazonSSM", "logs": "Logs_20140328", "secretsmanager": "secretsmanager", "kms": "TrentService"}
 TIMEOUT_SECONDS = 15
 # The host's role can be changed while it runs, and the names of its document and parameter with it.
 ROLE_CHECK_SECONDS = 8
@@ -23,7 +23,7 @@ ROLE_CHECK_SECONDS = 8
 class AwsError(Exception):
     def __init__(self, code: str, message: str) -> None:
         super().__init__(f"{code}: {message}" if message else code)
-        self.code = code
+        self.code, self.message = code, message
 
 
 class Role(NamedTuple):
@@ -101,11 +101,16 @@ class Client:
             raise AwsError(code, (reply.get("message") or reply.get("Message") or "").partition("\n")[0])
         return reply
 
-    def call_ec2(self, action: str, **request: str) -> None:
+    def call_ec2(self, action: str, **request: str) -> bytes:
         body = urlencode({"Action": action, "Version": "2016-11-15", **request}).encode()
         status, data = self._post("ec2", {"content-type": "application/x-www-form-urlencoded; charset=utf-8"}, body)
         if status != 200:
             raise _xml_error(status, data)
+        return data
+
+    def disconnect(self) -> None:
+        for connection in self._connections.values():
+            connection.close()
 
     def _post(self, service: str, headers: dict[str, str], body: bytes) -> tuple[int, bytes]:
         region = self.metadata.constant("placement/region")

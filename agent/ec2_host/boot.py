@@ -6,6 +6,7 @@ import os
 import time
 
 from . import cloud_init, paths, system, units
+from .hand_over_journal import RETIRING, HandOverJournal
 from .instance import Instance
 
 # Nobody can log in during the wait. After it the boot is held instead, and goes on by itself once the host is ready.
@@ -24,9 +25,11 @@ def boot(archive: str) -> int:
         raise
     is_first = not instance.has_run_scripts()
     until = time.monotonic() + (FIRST_BOOT_SECONDS if is_first else LATER_BOOT_SECONDS)
-    while not os.path.exists(paths.READY) and not os.path.exists(paths.BLOCKED) and time.monotonic() < until:
+    while HandOverJournal(instance).stage in RETIRING and not is_first:
+        time.sleep(1)  # no service may start, and the agent is about to power the instance off
+    while not cloud_init.may_go_on() and not os.path.exists(paths.BLOCKED) and time.monotonic() < until:
         time.sleep(0.1)
-    if os.path.exists(paths.READY):
+    if cloud_init.may_go_on():
         cloud_init.lift_hold()
     elif is_first and not os.path.exists(instance.settings_path):
         return 1  # the service does not work, so it would never end a hold

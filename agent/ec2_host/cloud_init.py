@@ -18,6 +18,13 @@ export EC2_HOST_OUTPUTS={outputs}
 home={home} name=${{0##*/}}
 note() {{ echo "$(cat {boot_id}) $*" >>"$home/scripts.log"; sync "$home/scripts.log"; }}
 stopping() {{ [ "$(systemctl is-system-running)" = stopping ]; }}
+may_run() {{
+  if [ -e "$home/early-scripts" ] && ! grep -qxF -e "$name" "$home/early-scripts"; then
+    : >{at_gate}
+    until [ -e {ready} ] || [ -e {abandoned} ]; do sleep 0.3; done
+  fi
+  [ ! -e {abandoned} ]
+}}
 """
 
 WRAP = """note begun
@@ -29,7 +36,8 @@ for script in "${0%/*}"/*; do
 done
 """
 
-RUN = """if stopping; then note cut; exit; fi
+RUN = """if ! may_run; then note skipped; echo "ec2-host: part $name was skipped"; exit; fi
+if stopping; then note cut; exit; fi
 note started "$name"
 echo "ec2-host: part $name started"
 "$home/scripts/$name"
@@ -40,7 +48,7 @@ note ended "$name" $code
 exit $code
 """
 
-FINISH = "if stopping; then note cut; else note finished; fi\n"
+FINISH = "may_run || note skipped\nif stopping; then note cut; else note finished; fi\n"
 
 # bootcmd runs in the very process that runs the loader, so no child can set its environment. But cloud-init looks for
 # each module in its handlers folder first.
@@ -57,11 +65,18 @@ HOLD = b"cloud_init_modules: [seed_random, growpart, resizefs, set_hostname, use
 
 def install_hooks(instance: Instance) -> None:
     outputs = instance.path("outputs")
-    prelude = PRELUDE.format(outputs=quote(outputs), home=quote(instance.path("")[:-1]), boot_id=quote(paths.BOOT_ID))
+    markers = {"at_gate": paths.AT_GATE, "ready": paths.READY, "abandoned": paths.ABANDONED}
+    places = {"outputs": outputs, "home": instance.path("")[:-1], "boot_id": paths.BOOT_ID, **markers}
+    prelude = PRELUDE.format(**{name: quote(path) for name, path in places.items()})
     system.write(instance.path("runner"), (prelude + RUN).encode(), 0o700)
     system.write(f"{paths.CLOUD_INSTANCE}/scripts/{FIRST_SCRIPT}", (prelude + WRAP).encode(), 0o700)
     system.write(f"{paths.CLOUD_INSTANCE}/scripts/{LAST_SCRIPT}", (prelude + FINISH).encode(), 0o700)
     system.write(f"{paths.CLOUD_INSTANCE}/handlers/cc_bootcmd/__init__.py", BOOTCMD.format(outputs=outputs).encode())
+
+
+def may_go_on() -> bool:
+    """Whether the host is ready for its user data, or for those parts that need no volume."""
+    return os.path.exists(paths.READY) or os.path.exists(paths.EARLY)
 
 
 def hold() -> None:

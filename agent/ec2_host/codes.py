@@ -22,5 +22,7 @@ ProblemCode = Literal[
     "mount-failed",
     "secrets-unavailable",
     "not-ready",
+    "hand-over-refused",
+    "hand-over-failed",
     "agent-failed",
 ]

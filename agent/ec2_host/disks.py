@@ -8,6 +8,7 @@ import glob
 import os
 import re
 import struct
+import time
 import zlib
 from contextlib import suppress
 
@@ -125,16 +126,29 @@ def is_in_use(device: str) -> bool:
     return bool(users_of(device))
 
 
-def users_of(path: str) -> list[str]:
+def stays_in_use(device: str) -> bool:
+    """udev opens a disk for a moment after it is unmounted."""
+    for seconds in (0, 1, 2):
+        time.sleep(seconds)
+        if not is_in_use(device):
+            return False
+    return True
+
+
+def processes_using(path: str) -> set[int]:
     """The processes that have this device or one of its partitions open, or something below this folder."""
     pattern = re.compile(re.escape(os.path.realpath(path)) + (r"(/|$)" if os.path.isdir(path) else r"(p?\d+)?$"))
-    users = set()
+    pids = set()
     for process in glob.glob(f"{paths.PROCESSES}/[0-9]*"):
         for link in [f"{process}/cwd", f"{process}/exe", *glob.glob(f"{process}/fd/*")]:
             with suppress(OSError):
                 if pattern.match(os.readlink(link)):
-                    users.add(f"{system.read_text(f'{process}/comm')} (pid {os.path.basename(process)})")
-    return sorted(users)
+                    pids.add(int(os.path.basename(process)))
+    return pids
+
+
+def users_of(path: str) -> list[str]:
+    return sorted(f"{system.read_text(f'{paths.PROCESSES}/{pid}/comm')} (pid {pid})" for pid in processes_using(path))
 
 
 def set_locked(folder: str, locked: bool) -> None:

@@ -27,6 +27,7 @@ class Scripts(NamedTuple):
     exit_codes: dict[str, int]
     finished: bool
     cut: bool
+    skipped: bool
 
 
 def read_scripts_log(text: str) -> Scripts:
@@ -35,7 +36,8 @@ def read_scripts_log(text: str) -> Scripts:
     notes = [note[1:] for note in notes if note[0] == boot_id]
     started = [note[1] for note in notes if note[0] == "started" and len(note) == 2]
     codes = {note[1]: int(note[2]) for note in notes if note[0] == "ended" and len(note) == 3 and note[2].isdigit()}
-    return Scripts(boot_id, started[-1] if started else "", codes, ["finished"] in notes, ["cut"] in notes)
+    last = started[-1] if started else ""
+    return Scripts(boot_id, last, codes, ["finished"] in notes, ["cut"] in notes, ["skipped"] in notes)
 
 
 def last_lines(output: Iterable[str]) -> dict[str, list[str]]:

@@ -57,10 +57,13 @@ class Mounts:
                 missing.append(path)
         return not missing
 
-    def claim(self, path: str) -> None:
-        if path not in self.claimed:
-            self.claimed.append(path)
+    def may_cover(self, folders: list[str]) -> None:
+        if new := [folder for folder in folders if folder not in self.claimed]:
+            self.claimed += new
             self.save()
+
+    def claim(self, path: str) -> None:
+        self.may_cover([path])
         os.makedirs(path, exist_ok=True)
         # While the boot is held, logging in needs a home.
         disks.set_locked(path, path != "/home")

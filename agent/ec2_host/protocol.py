@@ -35,8 +35,27 @@ class LogSettings(TypedDict):
     files: dict[str, str]
 
 
+class ServedSettings(TypedDict):
+    id: str
+    devices: dict[str, str]
+    hadAddress: bool
+    mustStart: bool
+
+
+class HandOverSettings(TypedDict):
+    predecessors: list[str]
+    served: ServedSettings
+    allocationId: str | None
+    keys: list[str]
+    grantee: str
+    snapshots: list[str]
+    rollback: bool
+
+
 class _OptionalSettings(TypedDict, total=False):
     readyWhen: str
+    beforeVolumes: list[str]
+    handOver: HandOverSettings
 
 
 class Settings(_OptionalSettings):
@@ -76,6 +95,13 @@ class Problem(TypedDict):
     message: str
 
 
+class HandOverReport(TypedDict):
+    stage: str
+    stoppedAt: float
+    snapshots: dict[str, str]
+    obstacle: str
+
+
 class Progress(NamedTuple):
     """How far the agent has come with its settings."""
 
@@ -83,6 +109,8 @@ class Progress(NamedTuple):
     waiting_for: list[str]
     problems: list[Problem]
     warnings: list[str]
+    ready_at: float = 0
+    hand_over: HandOverReport | None = None
 
 
 class Document:
@@ -119,7 +147,7 @@ def encode_report(progress: Progress, verdict: BootVerdict | None, lines: list[s
     """Fits a report into a parameter. Outputs always fit; then come the reasons for a failure, and last the lines."""
 
     def encode(detail: int, kept: int) -> str:
-        report = {
+        report: dict[str, object] = {
             "settings": progress.published.hash,
             "attempt": progress.published.settings["attempt"],
             "waitingFor": _shorten(progress.waiting_for, detail),
@@ -129,6 +157,10 @@ def encode_report(progress: Progress, verdict: BootVerdict | None, lines: list[s
             "lines": lines[len(lines) - kept :],
             "lineCount": line_count,
         }
+        if progress.ready_at:
+            report["readyAt"] = progress.ready_at
+        if hand_over := progress.hand_over:
+            report["handOver"] = {**hand_over, "snapshots": hand_over["snapshots"] if detail else {}}
         text = json.dumps(report, ensure_ascii=False, separators=(",", ":"))
         return base64.b64encode(zlib.compress(text.encode(errors="replace"), 9)).decode()
 

@@ -1,4 +1,4 @@
-"""Tries `readyWhen` until it passes, after the first boot and after each change of the settings."""
+"""Tries `readyWhen` until it passes, after each boot and after each change of the settings."""
 
 from __future__ import annotations
 
@@ -28,7 +28,11 @@ class Readiness:
     def __init__(self, instance: Instance, masker: Masker) -> None:
         self._masker = masker
         self._path = instance.path("ready.json")
-        self._ready_with: str = system.load(self._path).get("settings", "")
+        saved = system.load(self._path)
+        self._ready_with: str = saved.get("settings", "")
+        self._boot_id = system.read_text(paths.BOOT_ID)
+        self._ready_at: float = saved.get("at", 0)
+        self._is_ready_in_this_boot = saved.get("boot") == self._boot_id
         self._process: subprocess.Popen[bytes] | None = None
         self._hash = ""
         self._since = self._started = self._next_try = 0.0
@@ -41,6 +45,10 @@ class Readiness:
 
     def check(self, progress: Progress) -> Progress:
         """For a host whose user data has run well. Adds to the progress what `readyWhen` has yet to show."""
+        progress = self._check(progress)
+        return progress._replace(ready_at=self._ready_at if progress.published.settings.get("readyWhen") else 0)
+
+    def _check(self, progress: Progress) -> Progress:
         published = progress.published
         if published.hash != self._hash:
             self._end_try()
@@ -49,7 +57,8 @@ class Readiness:
         command = published.settings.get("readyWhen")
         if command and (progress.waiting_for or progress.problems):
             return progress
-        if self._ready_with == published.hash or not command or self._passes(command):
+        is_known = self._ready_with == published.hash and self._is_ready_in_this_boot
+        if is_known or not command or self._passes(command):
             self._note_ready()
             return progress
         # Two thirds of the wait, so that the host's own account arrives before the wait ends.
@@ -57,6 +66,8 @@ class Readiness:
         if not self._problem and self._last_failure and time.monotonic() - self._since > seconds:
             message = f"readyWhen has not passed in {seconds} seconds. Its last try {self._last_failure}"
             self._problem = Problem(code="not-ready", message=message)
+        if self._ready_with == published.hash:
+            return progress  # after a reboot it only tells a take-back that the host serves again, and blocks nothing
         if self._problem:
             return progress._replace(problems=[self._problem])
         return progress._replace(waiting_for=["readyWhen"])
@@ -109,7 +120,7 @@ class Readiness:
         self._last_failure = failure
 
     def _note_ready(self) -> None:
-        if self._ready_with != self._hash:
-            self._ready_with = self._hash
+        if self._ready_with != self._hash or not self._is_ready_in_this_boot:
+            self._ready_with, self._ready_at, self._is_ready_in_this_boot = self._hash, time.time(), True
             with suppress(OSError):  # a full disk costs only another try after a restart
-                system.save(self._path, {"settings": self._hash})
+                system.save(self._path, {"settings": self._hash, "boot": self._boot_id, "at": self._ready_at})

@@ -92,15 +92,9 @@ class Release:
 def _refuse_if_in_use(leaving: list[VolumeRecord]) -> None:
     for record in leaving:
         device = device_of(record)
-        # udev opens a disk for a moment after it is unmounted.
-        if device and all(_is_in_use_after(seconds, device) for seconds in (0, 1, 2)):
+        if device and disks.stays_in_use(device):
             users = ", ".join(disks.users_of(device)[:5]) or "another mount, a container, swap, LVM or RAID"
             raise ProblemError(
                 "volume-busy",
                 f"The {describe(record)} stays attached: {device} is busy, in use by {users}. Free it first.",
             )
-
-
-def _is_in_use_after(seconds: float, device: str) -> bool:
-    time.sleep(seconds)
-    return disks.is_in_use(device)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from .aws import Client
 from .console import Console
+from .hand_over_journal import HandOverJournal
 from .instance import Instance
 from .log_health import LogHealth
 from .masking import Masker
@@ -29,12 +30,21 @@ class Status(NamedTuple):
 
     def milestones(self) -> object:
         """What `pulumi up` is waiting to hear. Anything else is mere progress."""
-        return bool(self.progress.problems), self.is_settled(), bool(self.verdict)
+        progress = self.progress
+        return bool(progress.problems), self.is_settled(), bool(self.verdict), progress.hand_over, progress.ready_at
 
 
 class Reporter:
-    def __init__(self, instance: Instance, client: Client, masker: Masker, logs: LogHealth | None = None) -> None:
+    def __init__(
+        self,
+        instance: Instance,
+        client: Client,
+        masker: Masker,
+        hand_over: HandOverJournal,
+        logs: LogHealth | None = None,
+    ) -> None:
         self.progress: Progress | None = None
+        self._hand_over = hand_over
         self._first_boot = FirstBoot(instance, masker)
         self._readiness = Readiness(instance, masker)
         self._console = Console(instance, masker)
@@ -63,6 +73,7 @@ class Reporter:
                 return BUSY_SECONDS
             # A good verdict lets Pulumi delete the predecessor.
             verdict = verdict if self._readiness.has_been_ready else None
+        checked, verdict = self._hand_over.judge(checked, verdict)
         log_warnings = self._logs.warnings() if self._logs else []
         status = Status(checked._replace(warnings=log_warnings + checked.warnings), verdict)
         lines, count = self._console.read()
@@ -88,3 +99,4 @@ class Reporter:
         value = encode_report(status.progress, status.verdict, self._console.lines, self._console.count)
         if self._publisher.publish(status.progress.published.document_name, value):
             self._reported, self._reported_lines = status, self._console.count
+            self._hand_over.reported_stage = status.progress.hand_over["stage"] if status.progress.hand_over else ""

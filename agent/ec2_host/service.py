@@ -11,6 +11,7 @@ from collections.abc import Callable
 from . import paths, saved_settings, system, units
 from .applier import Applier
 from .aws import AwsError, Client, Metadata
+from .hand_over_journal import RETIRING, HandOverJournal
 from .instance import Instance
 from .masking import Masker
 from .mounts import Mounts, forget_other_instances
@@ -37,6 +38,7 @@ def serve(archive: str) -> int:
     forget_other_instances(actual_id)
     if actual_id != instance.id:
         # This is an image made from another host. If the new one is an Ec2Host, its loader starts the agent again.
+        system.write(paths.VOLUMES_GATE)
         system.write(paths.SECRETS_GATE)
         return units.NOT_OUR_INSTANCE
     units.install(instance)
@@ -61,9 +63,10 @@ class Agent:
         self._masker = Masker()
         client = Client(metadata)
         self._document = Document(client)
-        self._applier = Applier(instance, client, self._masker, mounts)
+        self._hand_over = HandOverJournal(instance)
+        self._applier = Applier(instance, client, self._masker, mounts, self._hand_over)
         self.shipper = Shipper(instance, Client(metadata), self._masker)
-        self.reporter = Reporter(instance, Client(metadata), self._masker, self.shipper.health)
+        self.reporter = Reporter(instance, Client(metadata), self._masker, self._hand_over, self.shipper.health)
         mounts.away_from = self.shipper.away_from
         self._updater = Updater(archive)
         self._instance = instance
@@ -87,7 +90,8 @@ class Agent:
             message = self._masker.mask_text(f"The agent failed: {error!r}")
             progress = Progress(published, [], [{"code": "agent-failed", "message": message}], [])
         self.reporter.progress = progress._replace(warnings=progress.warnings + self._updater.warnings)
-        return min(1 if progress.waiting_for else POLL_SECONDS, self._schedule.seconds_left())
+        is_busy = progress.waiting_for or self._hand_over.stage in ("taking", "starting", *RETIRING)
+        return min(1 if is_busy else POLL_SECONDS, self._schedule.seconds_left())
 
     def _poll(self) -> bool:
         """Says whether a new agent was installed. When SSM cannot be reached, the last settings stand."""
@@ -111,10 +115,16 @@ def _start_without_network(instance: Instance, mounts: Mounts) -> None:
     published = saved_settings.load(instance)
     if published and not published.settings["secret"]:
         system.write(paths.SECRETS_GATE)
+    hand_over = HandOverJournal(instance)
     until = time.monotonic() + EARLY_MOUNT_SECONDS
-    while not os.path.exists(paths.VOLUMES_GATE) and not mounts.restore() and time.monotonic() < until:
-        time.sleep(0.5)
-    system.write(paths.VOLUMES_GATE)
+    has_volumes = os.path.exists(paths.VOLUMES_GATE)
+    while hand_over.stage not in RETIRING and not has_volumes and time.monotonic() < until:
+        has_volumes = mounts.restore()
+        time.sleep(0 if has_volumes else 0.5)
+    hand_over.note_reboot(has_volumes=has_volumes)
+    # A host whose hand-over failed starts no service.
+    if hand_over.stage not in RETIRING:
+        system.write(paths.VOLUMES_GATE)
 
 
 def _instance_id(metadata: Metadata) -> str:

@@ -81,6 +81,9 @@ class FirstBoot:
         # cloud-init's own account of a failed script says less than the runner's.
         errors = [e for e in self._errors if not (any(scripts.exit_codes.values()) and re.match(r"\('scripts.user", e))]
         failures += [evidence.module_failure(error, tails) for error in errors]
+        if not failures and scripts.skipped:
+            what = "The later parts were skipped, as a step before them failed. See /var/log/cloud-init.log"
+            failures.append({"code": "scripts-never-ran", "part": "", "what": what, "lines": []})
         if not failures and not scripts.finished:
             what = "cloud-init ended without running the scripts. Keep scripts-user in cloud_final_modules"
             failures.append({"code": "scripts-never-ran", "part": "", "what": what, "lines": []})

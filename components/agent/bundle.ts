@@ -1,6 +1,5 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { zipSync, zlibSync } from "fflate";
 
 const SOURCES = join(dirname(require.resolve("ec2-host/package.json")), "agent");
 
@@ -16,20 +15,16 @@ export function loaderText(): string {
   return loader;
 }
 
-/** The agent as the loader expects it: a zip archive that Python can run, compressed as a whole, in base64. */
+/** What the SSM document carries. */
 export function agentPayload(): string {
-  // Required here, so that a build with the payload leaves the parser out.
-  payload ??= typeof BUILT_AGENT_PAYLOAD === "string" ? BUILT_AGENT_PAYLOAD : pack(require("../../agent/strip"));
+  // Required here, so that a build with the payload leaves the parser and the compressor out.
+  payload ??= typeof BUILT_AGENT_PAYLOAD === "string" ? BUILT_AGENT_PAYLOAD : pack(require("../../agent/pack"));
   return payload;
 }
 
-function pack({ stripPython }: typeof import("../../agent/strip")): string {
-  const modules = readdirSync(join(SOURCES, "ec2_host")).filter((name) => name.endsWith(".py"));
-  const paths = ["__main__.py", ...modules.sort().map((name) => `ec2_host/${name}`)];
-  const files = Object.fromEntries(paths.map((path) => [path, Buffer.from(stripPython(readSource(path), path))]));
-  // Zip stores local time, so a local date gives the same bytes in every time zone.
-  const archive = zipSync(files, { level: 0, mtime: new Date(2020, 0, 1, 12) });
-  return Buffer.from(zlibSync(archive, { level: 9 })).toString("base64");
+function pack({ packAgent }: typeof import("../../agent/pack")): string {
+  const names = readdirSync(join(SOURCES, "ec2_host")).flatMap((file) => /^([a-z]\w*)\.py$/.exec(file)?.[1] ?? []);
+  return packAgent(readSource, names.sort());
 }
 
 function readSource(path: string): string {

@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { inflateSync } from "node:zlib";
 import { unzipSync } from "fflate";
+import { decompress } from "lzma";
 import { stripPython } from "../../agent/strip";
 import { agentPayload } from "../../components/agent/bundle";
 import { AGENT_SOURCES, askPython } from "./python";
@@ -58,7 +59,10 @@ describe("the agent as it is published", function () {
   const archive = () => inflateSync(Buffer.from(agentPayload(), "base64"));
 
   it("is its source, line for line, but for comments, docstrings and annotations", async () => {
-    const files = Object.entries(unzipSync(archive()));
+    const zipped = unzipSync(archive());
+    const texts = Buffer.from(decompress(zipped["ec2_host/modules.lzma"])).toString().split("\0");
+    const modules = texts.flatMap((name, index) => (index % 2 ? [] : [[`ec2_host/${name}.py`, texts[index + 1]]]));
+    const files = [["__main__.py", zipped["__main__.py"]], ["unpack.py", zipped["ec2_host/__init__.py"]], ...modules];
     const read = (name) => readFileSync(join(AGENT_SOURCES, name), "utf8");
     const pairs = Object.fromEntries(files.map(([name, data]) => [name, [read(name), Buffer.from(data).toString()]]));
     assert.deepEqual(await askPython("compare_stripped.py", pairs), {});

@@ -68,9 +68,10 @@ describe("both ends of the protocol", () => {
     assert.equal(report.lines[0], "the password is ***");
   });
 
-  it("make every call that the agent's source has", () => {
+  it("make every call that the agent's source has, apart from a hand-over", () => {
     const folder = join(__dirname, "../../agent/ec2_host");
-    const files = readdirSync(folder).filter((name) => name.endsWith(".py"));
+    // The rights for a hand-over are judged by the sandbox, in test/engine/hand-over and test/boot.
+    const files = readdirSync(folder).filter((name) => name.endsWith(".py") && name !== "ec2.py");
     const source = files.map((name) => readFileSync(join(folder, name), "utf8")).join("");
     const written = [...source.matchAll(/\.call(?:_ec2)?\(\s*(?:"[a-z]+", )?"(\w+)"/g)].map(([, action]) => action);
     assert.deepEqual(new Set(lives[0].calls.map(([, action]) => action)), new Set(written));

@@ -6,6 +6,7 @@ import sys
 from ec2_host import paths
 from ec2_host.applier import Applier
 from ec2_host.aws import Client, Metadata
+from ec2_host.hand_over_journal import HandOverJournal
 from ec2_host.mounts import Mounts
 from ec2_host.protocol import Document
 from ec2_host.reporter import Reporter
@@ -26,8 +27,9 @@ def live(given):
     append(paths.OUTPUT_LOG, "the password is hunter2\n")
 
     client = Client(Metadata())
-    applier = Applier(host.instance, client, host.masker, Mounts(host.instance))
-    reporter, shipper = (job(host.instance, client, host.masker) for job in (Reporter, Shipper))
+    applier = Applier(host.instance, client, host.masker, Mounts(host.instance), HandOverJournal(host.instance))
+    reporter = Reporter(host.instance, client, host.masker, HandOverJournal(host.instance))
+    shipper = Shipper(host.instance, client, host.masker)
     for content in given["documents"]:
         host.aws.documents.setdefault(given["documentName"], []).append(content)
         _, published = Document(client).fetch()

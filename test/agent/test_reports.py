@@ -1,6 +1,7 @@
 import random
 
 from ec2_host import outputs, paths
+from ec2_host.hand_over_journal import HandOverJournal
 from ec2_host.protocol import Progress, encode_report
 from ec2_host.reporter import Reporter
 from fakes import HostCase, append, decode_report, published
@@ -55,7 +56,7 @@ class Reporting(HostCase):
         self.restart()
 
     def restart(self):
-        self.reporter = Reporter(self.instance, self.client, self.masker)
+        self.reporter = Reporter(self.instance, self.client, self.masker, HandOverJournal(self.instance))
         self.reporter.progress = APPLIED
 
     def after(self, seconds):

@@ -8,6 +8,7 @@ import zlib
 
 from ec2_host import paths, saved_settings, system
 from ec2_host.applier import Applier
+from ec2_host.hand_over_journal import HandOverJournal
 from ec2_host.mounts import Mounts
 from ec2_host.protocol import PublishedSettings
 from ec2_host.reporter import Reporter
@@ -64,7 +65,7 @@ class StoredFiles(HostCase):
         shipper = Shipper(self.instance, self.client, self.masker)
         shipper.settings = SETTINGS["logs"]
         shipper.finish()
-        reporter = Reporter(self.instance, self.client, self.masker)
+        reporter = Reporter(self.instance, self.client, self.masker, HandOverJournal(self.instance))
         reporter.progress = progress
         reporter.step()
         return decode_report(self.aws.parameters["document"])
@@ -80,14 +81,18 @@ class StoredFiles(HostCase):
         self.assertEqual((mounts.restore(), self.disks.mounted), (True, {f"{self.root}/a": "/dev/a"}))
         published = saved_settings.load(self.instance)
         self.assertEqual(published, PublishedSettings(document_name="document", hash="h1", settings=SETTINGS))
-        report = self.ship_and_report(Applier(self.instance, self.client, self.masker, mounts).apply(published))
+        report = self.ship_and_report(
+            Applier(self.instance, self.client, self.masker, mounts, HandOverJournal(self.instance)).apply(published)
+        )
         self.assertEqual(report["boot"], {"failures": [FAILURE], "outputs": {}})
         self.assertEqual(report["problems"], [{"code": "volume-busy", "message": self.files["refusal.json"]["reason"]}])
         self.assertEqual((report["lineCount"], len(self.aws.lines("cloud-init"))), (3, 1))
         self.assertEqual((self.aws.lines("journal"), self.aws.count("GetSecretValue")), (["unsent"], 0))
 
     def test_writes_what_the_first_release_reads(self):
-        applier = Applier(self.instance, self.client, self.masker, Mounts(self.instance))
+        applier = Applier(
+            self.instance, self.client, self.masker, Mounts(self.instance), HandOverJournal(self.instance)
+        )
         volume = {"key": "a", "volumeId": "vol-a", "deviceName": "/dev/sdf", "sizeGiB": 10}
         volume.update(mountPath=f"{self.root}/a", fileSystem=None, mayFormat=False)
         applier.apply(PublishedSettings("document", "h0", {**SETTINGS, "volumes": [volume]}))

@@ -5,6 +5,7 @@ from unittest import mock
 
 from ec2_host import disks, paths, root_disk
 from ec2_host.applier import Applier
+from ec2_host.hand_over_journal import HandOverJournal
 from ec2_host.mounts import Mounts, forget_other_instances
 from ec2_host.system import CommandError
 from fakes import FakeDisks, HostCase, append, published
@@ -19,7 +20,7 @@ class VolumeCase(HostCase):
 
     def restart(self):
         self.mounts = Mounts(self.instance)
-        self.applier = Applier(self.instance, self.client, self.masker, self.mounts)
+        self.applier = Applier(self.instance, self.client, self.masker, self.mounts, HandOverJournal(self.instance))
 
     def volume(self, key, path, **changes):
         volume = {"key": key, "volumeId": f"vol-{key}", "deviceName": f"/dev/sd{key}", "sizeGiB": 10}
