@@ -37,6 +37,18 @@ export interface Ec2HostArgs {
    */
   readonly readyWhen?: Input<string>;
   /**
+   * Whether a new instance boots while the old one serves, and then takes over its volumes and Elastic IP. `false`
+   * deletes the old instance first, for a quota or a Dedicated Host that has no room for two.
+   * @default true
+   */
+  readonly handOver?: Input<boolean>;
+  /**
+   * Whether the old instance gets its volumes back, and starts again, if the new one fails after the hand-over. Turn
+   * it off for an upgrade of the data that the old software must not follow.
+   * @default true
+   */
+  readonly rollback?: Input<boolean>;
+  /**
    * Among running hosts of this stack with the same name here, one is replaced or resized only when all the others
    * are ready. A failure spares the rest.
    * @default none
@@ -111,6 +123,12 @@ export interface UserDataPartArgs {
   readonly vars?: Input<Record<string, Input<string>>>;
   /** Environment variables for a script. Any text is safe here. @default none */
   readonly env?: Input<Record<string, Input<string>>>;
+  /**
+   * The part needs no volume, so it runs while the old instance still serves. It may install software, but must not
+   * join a cluster or start workers. Such parts come first, and then every cloud-config and boothook must be one.
+   * @default false
+   */
+  readonly beforeVolumes?: Input<boolean>;
   /** Sends `file` byte for byte, as an adopted host has it. Needs `agent: false` and no other part. @default false */
   readonly verbatim?: Input<boolean>;
   /** Keeps a `verbatim` file in `userDataBase64`, as the adopted `aws.ec2.Instance` did. @default false */
@@ -139,7 +157,7 @@ export interface VolumeArgs {
   readonly volumeId?: Input<string>;
   /** Such as `/dev/sdf`. @default the key if it is a device, else a free device, which the volume then keeps */
   readonly deviceName?: Input<string>;
-  /** Where the agent mounts it, before any part of `userData` runs. @default not mounted */
+  /** Where the agent mounts it, before any part of `userData` runs that lacks `beforeVolumes`. @default not mounted */
   readonly mountPath?: Input<string>;
   /** `ext4` or `xfs`: what a blank volume is formatted with. @default "ext4" */
   readonly fileSystem?: Input<string>;
@@ -151,6 +169,8 @@ export interface VolumeArgs {
    * @default "protect"
    */
   readonly onDelete?: Input<string>;
+  /** Takes a snapshot in each replacement, after the old instance has let go of the volume. It is never deleted. @default false */
+  readonly snapshotBeforeReplace?: Input<boolean>;
   /** Regular snapshots, through Data Lifecycle Manager. @default none */
   readonly backups?: Input<BackupsArgs>;
 }

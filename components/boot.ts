@@ -3,20 +3,22 @@ import * as pulumi from "@pulumi/pulumi";
 import { connectAgent } from "./agent/connect";
 import type { PreparedAgent } from "./agent/prepare";
 import type { CheckedHost } from "./arguments/check";
+import type { Protection } from "./child-names";
 import { createDestroyGuard } from "./destroy-guard";
+import { withAftermath } from "./hand-over/failure";
+import { keepPredecessors, noVerdict, predecessorRefusals } from "./hand-over/predecessors";
 import { createRecoveryAlarm } from "./instance/alarm";
 import { confirmLaunch, type Launched } from "./instance/confirm";
-import { startCommand } from "./instance/states";
-import { findInstances, stateOf } from "./lookups/instances";
-import { createElasticIp } from "./network/address";
+import { allocateElasticIp, associateElasticIp, type ElasticIp } from "./network/address";
 import type { Plan } from "./plan";
 import type { History } from "./records/open";
-import { refusal, refuse } from "./refusal";
-import { derivedFrom, known, resolved, UNKNOWN } from "./sdk/unknown";
+import { refuse, refuseIfAny } from "./refusal";
+import { derivedFrom, known, knownValue, resolved, UNKNOWN } from "./sdk/unknown";
 import { attachVolumes, waitForRelease } from "./volumes/attach";
 import { confirmAttachments } from "./volumes/confirm";
 import type { CreatedVolume } from "./volumes/create";
 import { renameReplacedVolumes } from "./volumes/replaced";
+import { announceSnapshots, takeSnapshots } from "./volumes/snapshots";
 
 export interface Children {
   readonly history: History;
@@ -40,51 +42,85 @@ export interface AfterBoot {
 /** Ties the rest of the host to its instance, and resolves once that has booted well. */
 export async function bootHost(host: CheckedHost, plan: Plan, children: Children): Promise<AfterBoot> {
   const { history, instance, agent, volumes } = children;
+  const region = known(history.identity.region) ?? "";
+  const address = allocateElasticIp(host);
+  let { pending } = plan.replacement;
+  try {
+    const launched = await confirmLaunch(host, history.identity, plan.instance, {
+      ...{ instance, agent, volumes, allocationId: address?.allocationId },
+      ...{ plan: plan.replacement, childIds: plan.childIds.stored, records: history.records, last: history.last },
+    });
+    if (launched.id) pending = launched.pending;
+    if (launched.id && !launched.handOver && host.operation === "update") {
+      const volumeIds = (await Promise.all(volumes.map(({ id }) => knownValue(id)))).filter((id) => id !== undefined);
+      const belongings = { volumeIds, allocationId: await knownValue(address?.allocationId) };
+      const obstacle = { reason: plan.replacement.mode.reason, region };
+      refuseIfAny(host, await predecessorRefusals(host, launched.predecessors, belongings, obstacle));
+    }
+    return await tieToInstance(host, plan, children, { launched, address, region });
+  } catch (error) {
+    throw pending ? await withAftermath(host, pending, region, error) : error;
+  }
+}
+
+interface Ties {
+  readonly launched: Launched;
+  readonly address?: ElasticIp;
+  readonly region: string;
+}
+
+async function tieToInstance(host: CheckedHost, plan: Plan, children: Children, ties: Ties): Promise<AfterBoot> {
+  const { history, instance, agent, volumes } = children;
+  const { launched, address, region } = ties;
   const { leaving } = plan.volumes;
-  const launched = await confirmLaunch(host, history.identity, plan.instance, instance, plan.childIds.stored);
-  const address = createElasticIp(host, instance);
-  const alarm = createRecoveryAlarm(host, instance);
+  const { keepsOld, mode } = plan.replacement;
+  const isPending = launched.pending !== undefined;
+  // The provider must not tie anything to an instance that has yet to take over, or that the engine failed to launch.
+  const isHeldBack = isPending ? launched.handOver || (!address && volumes.length === 0) : !launched.id && keepsOld;
+  const connect = () => ({
+    association: address && associateElasticIp(host, address, instance),
+    alarm: createRecoveryAlarm(host, instance),
+  });
+  const early = isHeldBack && host.operation === "update" ? undefined : connect();
+  const snapshots = takeSnapshots(host, volumes, instance, launched.snapshots);
+  // The host would wait for its volumes, and give up, while a large snapshot is made.
+  if (!launched.isSame) await announceSnapshots(host, snapshots);
   const connected =
     agent &&
     (await connectAgent(host, agent, {
       instance,
-      isKnownInstance: launched.id !== undefined && launched.id === plan.instance.record?.id,
+      isKnownInstance: launched.isSame,
       isFormat1: history.isFormat1,
       volumes,
-      isVolumeLeaving: leaving.length > 0,
-      waits: host.values.waitForBoot || (await livePredecessors(host, launched)).length > 0,
+      isVolumeLeaving: leaving.length > 0 && !launched.pending,
+      waits: host.values.waitForBoot || launched.predecessors.length > 0,
+      handOver: launched.handOver,
+      isPending,
+      keepsOld: mode.kind !== "delete first" && (launched.predecessors.length > 0 || !launched.id),
     }));
   const verdict = Promise.resolve(connected?.outputs);
   await waitForRelease(host, leaving, instance, verdict);
   // The agent can only let go of a volume that its settings have listed.
-  const settings = [launched.record, ...(connected?.resources ?? [])];
-  const attachments = attachVolumes(host, volumes, instance, settings);
+  const settings = (): pulumi.Resource[] => [launched.record, ...(connected?.resources() ?? []), ...snapshots];
+  const guard = (rest: (pulumi.Resource | undefined)[]) => {
+    const all = [...settings(), ...children.others, ...rest].filter((child) => child !== undefined);
+    return resolved(createDestroyGuard(host, plan.protection, all).urn);
+  };
+  if (!early) await awaitTakeOver(host, verdict, () => (isProtected(plan.protection) ? undefined : guard([])));
+  const { association, alarm } = early ?? connect();
+  const attachments = attachVolumes(host, volumes, instance, settings());
   const [boot, tags] = await Promise.allSettled([
     Promise.all([verdict, confirmAttachments(host, attachments)]),
     renameReplacedVolumes(host, volumes),
   ]);
 
   // After the boot, good or bad, since its long name would take the terminal's room for the boot's lines.
-  const rest = [
-    ...settings,
-    address?.association,
-    alarm,
-    ...attachments,
-    ...children.others,
-    ...(tags.status === "fulfilled" ? tags.value : []),
-  ];
-  await resolved(
-    createDestroyGuard(
-      host,
-      plan.protection,
-      rest.filter((child) => child !== undefined),
-    ).urn,
-  );
+  await guard([association, alarm, ...attachments, ...(tags.status === "fulfilled" ? tags.value : [])]);
   if (boot.status === "rejected") throw boot.reason;
   if (tags.status === "rejected") throw tags.reason;
   const [outputs] = boot.value;
   const isReady = Boolean(agent ? outputs : launched.id);
-  await keepPredecessors(host, launched, isReady, known(history.identity.region) ?? "");
+  await keepPredecessors(host, launched, isReady, region);
 
   const shown = agent && host.values.waitForBoot ? (outputs ?? (pulumi.runtime.isDryRun() ? UNKNOWN : {})) : {};
   return {
@@ -92,32 +128,25 @@ export async function bootHost(host: CheckedHost, plan: Plan, children: Children
     instanceId: instance.id,
     amiId: instance.ami,
     privateIp: instance.privateIp,
-    publicIp: address?.publicIp ?? instance.publicIp,
+    publicIp: address?.publicIp ?? association?.publicIp ?? instance.publicIp,
     // If they depended on the report, deleting it would take their users along before the new host has booted.
     bootOutputs: pulumi.unsecret(derivedFrom<Record<string, string>>(instance.id, shown)),
   };
 }
 
-function livePredecessors(host: CheckedHost, { predecessors }: Launched): Promise<string[]> {
-  return findInstances(host, { "instance-id": predecessors });
+/**
+ * A guard that is registered now would not depend on the old instance's attachments and address, so a protected one
+ * stays as it is. `liftGuard` lets a host be destroyed after a failure, once its protection is off.
+ */
+async function awaitTakeOver(host: CheckedHost, verdict: Promise<unknown>, liftGuard: () => unknown): Promise<void> {
+  try {
+    if (!(await verdict)) refuse(host, noVerdict("the old one must stay"));
+  } catch (error) {
+    await liftGuard();
+    throw error;
+  }
 }
 
-/** Pulumi deletes a replaced instance at the end of any program that does not throw, whatever else has failed. */
-async function keepPredecessors(
-  host: CheckedHost,
-  launched: Launched,
-  isReady: boolean,
-  region: string,
-): Promise<void> {
-  const kept = host.operation === "update" ? await livePredecessors(host, launched) : [];
-  if (kept.length === 0) return;
-  const stays = `so ${kept.join(" and ")} must stay.`;
-  const { id } = launched;
-  if (!isReady || !id) {
-    const cause = `This update has not heard of a good boot from the new instance, ${stays}`;
-    refuse(host, refusal("no-verdict", `${cause} Fix any other error, and run pulumi up again without --target.`));
-  }
-  if ((await stateOf(host, id)) === "running") return;
-  const cause = `The new instance ${id} is not running, ${stays}`;
-  refuse(host, refusal("no-verdict", `${cause} Start it, and run pulumi up again:`, `  ${startCommand(id, region)}`));
+function isProtected({ volumes, instance }: Protection): boolean {
+  return volumes || instance;
 }

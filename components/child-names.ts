@@ -18,6 +18,7 @@ export function childNames(host: string) {
     volumeRecord: (slug: string) => `${host}-record-${slug}`,
 
     instance: `${host}-instance`,
+    stoppedInstance: (id: string) => `${host}-stopped-${id}`,
     recoveryAlarm: `${host}-recovery`,
 
     securityGroup: `${host}-security-group`,
@@ -33,6 +34,7 @@ export function childNames(host: string) {
 
     volume: (slug: string) => `${host}-volume-${slug}`,
     attachment: (slug: string) => `${host}-attachment-${slug}`,
+    snapshot: (slug: string) => `${host}-snapshot-${slug}`,
     replacedVolumeTag: (slug: string) => `${host}-replaced-${slug}`,
     /** Both the role and the attachment of its policy. */
     backupRole: `${host}-backups`,

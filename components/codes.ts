@@ -39,6 +39,8 @@ export const CODES = [
   "host-renamed",
   "provider-changed",
   "autonaming",
+  "swap-with-replacement",
+  "predecessor-has-volumes",
   // Adoption
   "cannot-adopt",
   "adoption-unsafe",
@@ -58,6 +60,7 @@ export const CODES = [
   "boot-timeout",
   "no-report",
   "no-verdict",
+  "replacement-failed",
 ] as const;
 
 export type Code = (typeof CODES)[number];

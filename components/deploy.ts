@@ -3,6 +3,8 @@ import { prepareAgent } from "./agent/prepare";
 import { checkArguments } from "./arguments/check";
 import { type AfterBoot, bootHost } from "./boot";
 import { HOST_TYPE } from "./child-names";
+import { withImageOfUndo } from "./hand-over/retry";
+import { readStanding } from "./hand-over/standing";
 import type { Declaration } from "./host";
 import { createHostRole } from "./iam/role";
 import { createInstance } from "./instance/create";
@@ -47,16 +49,19 @@ async function prepareHost(
   declaration: Declaration,
   membership: Promise<Membership | undefined>,
 ): Promise<BeforeLaunch> {
-  const [host, last] = await Promise.all([checkArguments(declaration), announce(declaration)]);
-  const history = await openRecords(host, last);
+  const [checked, last] = await Promise.all([checkArguments(declaration), announce(declaration)]);
+  const history = await openRecords(checked, last);
   const { identity, records, provider } = history;
-  const plan = await planHost(host, identity, records);
+  const standing = await readStanding(checked, records.instance, last);
+  const host = await withImageOfUndo(checked, standing.pending);
+  const plan = await planHost(host, history, standing);
+  const { keepsOld, mode } = plan.replacement;
 
   const { existingRole } = host.lookups;
   const firewall = createFirewall(host, plan.childIds);
-  const access = createHostRole(host, plan.childIds);
+  const access = createHostRole(host, plan.childIds, keepsOld);
   const roleName = access?.role.name ?? (existingRole && derivedFrom(host.args.instanceProfile, existingRole));
-  const agent = host.values.agent && roleName ? prepareAgent(host, roleName) : undefined;
+  const agent = host.values.agent && roleName ? prepareAgent(host, roleName, keepsOld) : undefined;
   const volumes = createVolumes(host, identity, plan.volumes.volumes);
   const backups = createBackups(host, volumes);
   const launchAfter = [
@@ -68,11 +73,12 @@ async function prepareHost(
   await confirmVolumes(host, volumes);
 
   async function launch(): Promise<AfterBoot> {
-    await takeTurn(host, await membership, interrupts(plan.instance, last), launchAfter);
+    await takeTurn(host, await membership, interrupts(plan, last), launchAfter);
     // Awaited, since a dependency would make --target on the instance demand it too.
     const resize = plan.instance.resize && recordResize(host, identity, plan.instance.resize);
     await resolved(resize?.urn);
-    const wiring = { group: firewall.group, profile: access?.profile, launchAfter, deleteFirst: plan.deleteFirst };
+    const deleteFirst = mode.kind === "delete first";
+    const wiring = { group: firewall.group, profile: access?.profile, launchAfter, deleteFirst };
     const instance = await createInstance(host, plan.instance, wiring);
     return bootHost(host, plan, { history, instance, agent, volumes, others: resize ? [...backups, resize] : backups });
   }

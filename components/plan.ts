@@ -3,6 +3,9 @@ import { planAdoption } from "./adoption";
 import type { CheckedHost } from "./arguments/check";
 import { autonamingRefusals } from "./autonaming";
 import type { Protection } from "./child-names";
+import { planReplacement, type ReplacementPlan, replacementCheck } from "./hand-over/plan";
+import { isWorthRetrying } from "./hand-over/retry";
+import type { Standing } from "./hand-over/standing";
 import { managedPolicyChildren } from "./iam/role";
 import { changeChecks, spotCheck } from "./instance/change-checks";
 import { explainReplacement } from "./instance/explain";
@@ -15,8 +18,10 @@ import { ruleChildren } from "./network/firewall";
 import { assignChildIds, type ChildIds } from "./records/child-ids";
 import type { Records } from "./records/format";
 import type { Identity } from "./records/identity";
+import type { History } from "./records/open";
 import { type CheckResult, refuseIfAny, refuseIfNew } from "./refusal";
 import { autonamingConfig } from "./sdk/autonaming";
+import { isToldToReplace } from "./sdk/operation";
 import type { RecordedVolume } from "./volumes/match";
 import { planVolumes, type VolumePlan } from "./volumes/plan";
 
@@ -25,24 +30,27 @@ export interface Plan {
   readonly instance: InstancePlan;
   readonly volumes: VolumePlan;
   readonly childIds: ChildIds;
-  /** Whether an instance is deleted before its successor is launched. */
-  readonly deleteFirst: boolean;
+  readonly replacement: ReplacementPlan;
   readonly protection: Protection;
 }
 
 /** Compares what the host has with what it should have, and refuses a change that would lose something. */
-export async function planHost(host: CheckedHost, identity: Identity, records: Records): Promise<Plan> {
+export async function planHost(
+  host: CheckedHost,
+  { identity, records, last }: History,
+  standing: Standing,
+): Promise<Plan> {
   const { values, operation } = host;
   const [{ instance, volumes }, childIds] = await Promise.all([
-    planHardware(host, records),
+    planHardware(host, records, standing),
     planChildIds(host, identity, records),
   ]);
-  const unshared = unsharedBy(host, volumes);
+  const replacement = await planReplacement(host, { records, last, standing, instance, volumes });
   const protection = {
     volumes: volumes.volumes.some(({ onDelete }) => onDelete === "protect"),
     instance: values.terminationProtection,
   };
-  const plan = { instance, volumes, childIds, deleteFirst: unshared !== undefined, protection };
+  const plan = { instance, volumes, childIds, replacement, protection };
   if (operation === "destroy or refresh") return asLastUpdated(plan, records);
 
   const results = await runChecks(host, identity, plan);
@@ -51,22 +59,16 @@ export async function planHost(host: CheckedHost, identity: Identity, records: R
     host,
     results.flatMap(({ refusals }) => refusals),
   );
-  const explanation = explainReplacement(host, instance, unshared);
+  const explanation = explainReplacement(host, instance, replacement);
   if (explanation) void pulumi.log.info(explanation, host.parent);
   return plan;
 }
 
-/** What the host has that two instances cannot have at once, if anything. */
-function unsharedBy({ values }: CheckedHost, { volumes, leaving }: VolumePlan): string | undefined {
-  const things = [
-    volumes.length + leaving.length > 0 && "its volumes",
-    values.privateIp && "its privateIp",
-    (values.elasticIp || values.elasticIpAllocationId) && "its Elastic IP",
-  ];
-  return things.filter(Boolean).join(" or ") || undefined;
-}
-
-async function planHardware(host: CheckedHost, records: Records): Promise<Pick<Plan, "instance" | "volumes">> {
+async function planHardware(
+  host: CheckedHost,
+  records: Records,
+  { pending }: Standing,
+): Promise<Pick<Plan, "instance" | "volumes">> {
   const { values, lookups } = host;
   const { instance: record } = records;
   if (values.adoptInstanceId && host.operation !== "destroy or refresh") {
@@ -77,20 +79,25 @@ async function planHardware(host: CheckedHost, records: Records): Promise<Pick<P
     };
   }
 
-  const [status, recorded] = await Promise.all([
+  const [status, recorded, isTold] = await Promise.all([
     record && stateAndDrift(host, record.id, record.keptType ?? record.instanceType),
     Promise.all(records.volumes.map(async (volume) => ({ ...volume, live: await readVolume(host, volume.id) }))),
+    isToldToReplace(),
   ]);
-  const matters =
-    record && status?.state !== "terminated" && !(isUnchanged(host, record) && volumesStayPut(host, recorded));
-  const live = matters ? await describeInstance(host, record.id) : undefined;
-  const instance = planInstance(host, records, { ...status, live });
+  const isQuiet = record && !isTold && !pending && isUnchanged(host, record) && volumesStayPut(host, recorded);
+  const live =
+    record && !isQuiet && status?.state !== "terminated" ? await describeInstance(host, record.id) : undefined;
+  const isRetried = pending && !live?.disableApiTermination && (await isWorthRetrying(host, pending, status?.state));
+  const instance = planInstance(host, records, { ...status, live, isRetried, isToldToReplace: isTold });
   const current = {
     volumes: recorded,
     instance: live && { state: live.instanceState, attachments: attachmentsOf(live) },
     hasAgent: record?.agent ?? values.agent,
   };
-  return { instance, volumes: planVolumes(current, { ...lookups, replacesInstance: instance.causes.length > 0 }) };
+  return {
+    instance,
+    volumes: planVolumes(current, { ...lookups, replacesInstance: instance.causes.length > 0 || Boolean(pending) }),
+  };
 }
 
 /** Whether no volume comes, goes or moves, so that what is attached to the instance does not matter. */
@@ -106,15 +113,16 @@ async function planChildIds(host: CheckedHost, identity: Identity, { instance }:
 }
 
 async function runChecks(host: CheckedHost, identity: Identity, plan: Plan): Promise<CheckResult[]> {
-  const { instance, volumes } = plan;
-  const [launch, address, spot] = await Promise.all([
+  const { instance, volumes, replacement } = plan;
+  const [launch, address, spot, handOver] = await Promise.all([
     launchRefusals(host, identity, instance),
     addressCheck(host, instance),
     spotCheck(host, instance),
+    replacementCheck(host, identity, replacement, plan),
   ]);
   const naming = autonamingRefusals(autonamingConfig());
   const keepsOldChildren =
-    (instance.causes.length > 0 && !plan.deleteFirst) ||
+    (instance.causes.length > 0 && replacement.mode.kind !== "delete first") ||
     volumes.leaving.length > 0 ||
     volumes.volumes.some(({ isSwapped }) => isSwapped);
   return [
@@ -123,6 +131,7 @@ async function runChecks(host: CheckedHost, identity: Identity, plan: Plan): Pro
     spot,
     { refusals: launch, warnings: [] },
     address,
+    handOver,
     refuseIfNew(naming, keepsOldChildren),
   ];
 }

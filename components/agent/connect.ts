@@ -1,13 +1,13 @@
 import type * as aws from "@pulumi/aws";
 import * as pulumi from "@pulumi/pulumi";
 import type { CheckedHost } from "../arguments/check";
-import { lookUp, unlessMissing } from "../lookups/lookup";
+import { handOverSettings } from "../hand-over/rights";
 import { known, knownValue, type Maybe, UNKNOWN } from "../sdk/unknown";
 import { contentFor, createDocument, createReport, publishedHash } from "./document";
 import type { WatchedHost } from "./explain";
-import { monitorOf, readParameter } from "./monitor";
+import { monitorOf, readReport } from "./monitor";
 import type { PreparedAgent } from "./prepare";
-import { decodeReport, documentPrefix, NO_REPORT, nextAttempt, type Report, settingsHash } from "./protocol";
+import { documentPrefix, nextAttempt, type Report, settingsHash } from "./protocol";
 import { grantVolumeAccess, type VolumeAccess } from "./volume-access";
 import { lastKnownOutputs, waitForHost } from "./wait";
 
@@ -16,10 +16,15 @@ export interface ConnectArgs extends VolumeAccess {
   readonly isKnownInstance: boolean;
   /** Whether the update needs the host's verdict. */
   readonly waits: boolean;
+  /** Whether the instance has yet to show that it can take another's place. */
+  readonly isPending: boolean;
+  /** Whether an earlier instance still needs its document and its report. */
+  readonly keepsOld: boolean;
 }
 
 export interface ConnectedAgent {
-  readonly resources: pulumi.Resource[];
+  /** Those that have been registered so far. */
+  resources(): pulumi.Resource[];
   /** The outputs of a good boot, if there is word of one. A run that waits has them once the settings are applied. */
   readonly outputs: Promise<Record<string, string> | undefined>;
 }
@@ -30,23 +35,30 @@ export async function connectAgent(
   agent: PreparedAgent,
   args: ConnectArgs,
 ): Promise<ConnectedAgent> {
-  const { instance, volumes } = args;
+  const { instance, volumes, handOver, keepsOld } = args;
   const name = pulumi.interpolate`${agent.roleName.apply(documentPrefix)}${instance.id}`;
-  const parameter = createReport(host, name);
-  const access = grantVolumeAccess(host, agent, args);
+  const parameter = createReport(host, name, keepsOld);
+  let access: pulumi.Resource[] | undefined;
+  const grant = (): void => {
+    access ??= grantVolumeAccess(host, agent, args);
+  };
+  // The rights are the signal to stop the old instance, which must not happen after the update has given up.
+  if (!handOver || !args.isPending || host.operation !== "update") grant();
 
   // Unlike its name, the parameter's id is unknown in a preview that would create it.
   const [documentName, watched] = await Promise.all([knownValue(parameter.id), watchedHost(host, agent, instance)]);
   const monitor = documentName && watched ? monitorOf(host, documentName, watched.instanceId) : undefined;
   // When nothing has changed, this one read is also the verdict.
-  const earlier = decodeReport((await readReport(host, documentName)) ?? NO_REPORT);
+  const earlier = documentName ? await readReport(host, documentName) : undefined;
 
-  const content = contentFor(host, agent, instance, volumes, attemptFor(earlier, args));
+  const orders = handOver && agent.scope.apply((scope) => handOverSettings(scope, handOver));
+  const content = contentFor(host, agent, instance, volumes, attemptFor(earlier, args), orders);
   const wanted = await knownValue(content.apply(settingsHash));
   const document = await createDocument(host, {
     name,
     content,
-    dependsOn: [parameter, ...access, ...agent.launchAfter],
+    dependsOn: [parameter, ...(access ?? []), ...agent.launchAfter],
+    keepsOld,
     mayChange: args.isKnownInstance && (!wanted || wanted !== earlier?.settings),
   });
 
@@ -54,14 +66,10 @@ export async function connectAgent(
     if (!monitor || !watched) return undefined;
     const hash = host.operation === "update" ? await publishedHash(host, wanted, document) : undefined;
     return hash && args.waits
-      ? waitForHost(monitor, watched, hash, earlier)
+      ? waitForHost(monitor, watched, hash, earlier, grant)
       : lastKnownOutputs(monitor, watched, earlier);
   }
-  return { resources: [parameter, document, ...access], outputs: listen() };
-}
-
-async function readReport(host: CheckedHost, name: string | undefined): Promise<string | undefined> {
-  return name && lookUp(host, "the host's report in Parameter Store", unlessMissing(readParameter(host, name)));
+  return { resources: () => [parameter, document, ...(access ?? [])], outputs: listen() };
 }
 
 /** An idle agent never looks at its report. If that is lost, only settings that it has not seen get another. */

@@ -1,21 +1,23 @@
 import * as aws from "@pulumi/aws";
 import * as pulumi from "@pulumi/pulumi";
+import type { CheckedHost } from "../arguments/check";
 import { childNames } from "../child-names";
 import type { Host } from "../host";
 import { refuse, unfinished } from "../refusal";
-import { knownValue, type Maybe } from "../sdk/unknown";
+import { ifKnown, knownValue, type Maybe } from "../sdk/unknown";
 import { tagsFor } from "../tags";
 import type { CreatedVolume } from "../volumes/create";
 import { isBlank } from "../volumes/wanted";
 import { agentPayload } from "./bundle";
 import type { PreparedAgent } from "./prepare";
-import { documentContent, NO_REPORT, patienceSeconds, settingsHash, type VolumeSettings } from "./protocol";
-
-/**
- * When a replacement that failed is taken back, the name stays, and deleting last would delete the new one.
- * A predecessor that is still running does without: it keeps its last settings.
- */
-const DELETE_FIRST = { deleteBeforeReplace: true };
+import {
+  documentContent,
+  type HandOverSettings,
+  NO_REPORT,
+  patienceSeconds,
+  settingsHash,
+  type VolumeSettings,
+} from "./protocol";
 
 /** SSM allows 1,000 versions and the provider deletes none. The rest are for upgrades, which change no setting. */
 const LAST_VERSION = "900";
@@ -24,21 +26,22 @@ const LAST_VERSION = "900";
  * The agent writes this parameter, so its value is ignored. With `insecureValue`, the provider would plan an update in
  * every run once a tag has changed. One from format 1 keeps that: any other would make the provider write a stale report.
  */
-export function createReport(host: Host, name: pulumi.Output<string>): aws.ssm.Parameter {
+export function createReport(host: Host, name: pulumi.Output<string>, keepsOld: boolean): aws.ssm.Parameter {
   return new aws.ssm.Parameter(
     childNames(host.name).report,
     // An update that was interrupted may have left the parameter behind.
     { name, type: "String", value: NO_REPORT, overwrite: true, tags: tagsFor(host, "ssm") },
-    { parent: host.parent, ...DELETE_FIRST, ignoreChanges: ["value", "insecureValue", "version"] },
+    { parent: host.parent, deleteBeforeReplace: !keepsOld, ignoreChanges: ["value", "insecureValue", "version"] },
   );
 }
 
 export function contentFor(
-  { values }: Host,
+  { values, userData }: CheckedHost,
   agent: PreparedAgent,
   instance: aws.ec2.Instance,
   volumes: readonly CreatedVolume[],
   attempt: Maybe<number>,
+  handOver: pulumi.Input<HandOverSettings> | undefined,
 ): pulumi.Output<string> {
   const settings = pulumi.output({
     attempt,
@@ -48,6 +51,8 @@ export function contentFor(
     volumes: volumes.toSorted((a, b) => (a.planned.slug < b.planned.slug ? -1 : 1)).map(volumeSettings),
     ...agent.settings,
     readyWhen: values.readyWhen,
+    beforeVolumes: ifKnown(userData, ({ beforeVolumes }) => beforeVolumes),
+    handOver,
   });
   return settings.apply((known) => documentContent(agentPayload(), known));
 }
@@ -66,18 +71,28 @@ export interface DocumentArgs {
   readonly dependsOn: pulumi.Resource[];
   /** Whether the document exists, and may get other settings. */
   readonly mayChange: boolean;
+  /**
+   * Whether a predecessor needs its own until it is terminated. Otherwise the old one goes first: when a delete-first
+   * replacement fails and is undone, the name stays, and deleting last would delete the new one.
+   */
+  readonly keepsOld: boolean;
 }
 
 export async function createDocument(
   host: Host,
-  { name, content, dependsOn, mayChange }: DocumentArgs,
+  { name, content, dependsOn, mayChange, keepsOld }: DocumentArgs,
 ): Promise<aws.ssm.Document> {
   const isFull = mayChange && (await hasVersion(host, name, LAST_VERSION));
   return new aws.ssm.Document(
     childNames(host.name).document,
     // It is no secret, but a diff would otherwise print the whole agent.
     { name, documentType: "Command", content: pulumi.secret(content), tags: tagsFor(host, "ssm") },
-    { parent: host.parent, ...DELETE_FIRST, dependsOn, replaceOnChanges: isFull ? ["content"] : [] },
+    {
+      parent: host.parent,
+      deleteBeforeReplace: isFull || !keepsOld,
+      dependsOn,
+      replaceOnChanges: isFull ? ["content"] : [],
+    },
   );
 }
 

@@ -55,7 +55,7 @@ export function badBoot(host: WatchedHost, failures: readonly BootFailure[]): Re
     ]),
     `The whole log: ${logCommand(host)}`,
     "User data runs once, so every update fails until the host is replaced. Edit the user data, or run it again as it is:",
-    `  pulumi up --replace ${quote(host.instanceUrn)}`,
+    `  ${replaceCommand(host)}`,
   );
 }
 
@@ -68,6 +68,25 @@ export function notApplied(host: WatchedHost, { problems, boot }: Report): Refus
       ? "Once that is fixed, run `pulumi up` again."
       : "Its user data is held back until that is fixed. Then run `pulumi up` again: the same host carries on.",
   );
+}
+
+/** For a hand-over that was undone for any reason but a failed script. */
+export function gaveUp(host: WatchedHost, { problems, lines }: Report): Refusal {
+  return refusal(
+    "boot-failed",
+    `${host.instanceId} could not take over.`,
+    ...problems.map(({ code, message }) => withCode(message, code)),
+    ...(lines.length > 0 ? ["Its last lines:"] : []),
+    ...lines.slice(-10).map((text) => `  ${outputLine(host, text)}`),
+    `The whole log: ${logCommand(host)}`,
+    ...(problems.some(({ code }) => code === "hand-over-failed")
+      ? ["An instance tries one hand-over, so the next update launches another."]
+      : ["An instance tries one hand-over. To try again with the program as it is:", `  ${replaceCommand(host)}`]),
+  );
+}
+
+export function snapshotLine(volumeId: string, snapshotId: string): string {
+  return asText(`${snapshotId} has ${volumeId} as the old instance left it, and stays until you delete it.`);
 }
 
 export function timedOut(host: WatchedHost, { waitingFor, lines }: Report): Refusal {
@@ -87,7 +106,7 @@ export function silent({ instanceId, region }: WatchedHost, minutes: number, has
     "no-report",
     `No word from ${instanceId} ${hasSpoken ? "about its new settings " : ""}in ${plural(minutes, "minute")}.`,
     "It needs outbound HTTPS to AWS: a route to a NAT gateway, or to an internet gateway with a public address, " +
-      `or the VPC endpoints ${endpoints} (and .secretsmanager for secrets, .ec2 to remove volumes).`,
+      `or the VPC endpoints ${endpoints} (and .secretsmanager for secrets, .ec2 to move volumes).`,
     hasSpoken
       ? "If it has that, look at its agent on the host: systemctl status ec2-host"
       : "Its user data waits until it gets through. For a network with none of these, or an image without cloud-init " +
@@ -96,10 +115,12 @@ export function silent({ instanceId, region }: WatchedHost, minutes: number, has
   );
 }
 
-export function stoppedBeforeVerdict(host: WatchedHost): Refusal {
+export function stoppedBeforeVerdict(host: WatchedHost, report: Report | undefined): Refusal {
+  const fact = `${host.instanceId} is stopped, and has never reported a good boot. No earlier instance has been deleted.`;
+  if (report?.handOver) return refusal("no-verdict", `${fact} The next update launches another.`);
   return refusal(
     "no-verdict",
-    `${host.instanceId} is stopped, and has never reported a good boot. No earlier instance has been deleted.`,
+    fact,
     "Edit the user data to launch another, or start this one and run `pulumi up` again:",
     `  ${startCommand(host.instanceId, host.region)}`,
   );
@@ -121,6 +142,10 @@ function labelOf({ partLabels }: WatchedHost, part: string): string {
   const own = (name: string) => (Object.hasOwn(partLabels, name) ? partLabels[name] : undefined);
   const config = own("cloud-config");
   return own(part) ?? (config && (part === "runcmd" || part === "bootcmd") ? `${part} in ${config}` : part);
+}
+
+function replaceCommand({ instanceUrn }: WatchedHost): string {
+  return `pulumi up --replace ${quote(instanceUrn)}`;
 }
 
 function logCommand({ logGroupName, instanceId, region }: WatchedHost): string {

@@ -2,8 +2,9 @@ import { setTimeout } from "node:timers/promises";
 import * as aws from "@pulumi/aws";
 import * as pulumi from "@pulumi/pulumi";
 import { stateOf } from "../lookups/instances";
+import { lookUp, unlessMissing } from "../lookups/lookup";
 import { type Component, refuse } from "../refusal";
-import { decodeReport } from "./protocol";
+import { decodeReport, type Report } from "./protocol";
 import type { Monitor } from "./wait";
 
 /** Reaches a host through the provider's own lookups, so that credentials, role and region are the stack's. */
@@ -21,6 +22,12 @@ export function monitorOf(host: Component, documentName: string, instanceId: str
   };
 }
 
-export async function readParameter({ parent }: Component, name: string): Promise<string> {
+/** Gives nothing if the parameter is missing, or the agent has not written it yet. */
+export async function readReport(host: Component, name: string): Promise<Report | undefined> {
+  const value = await lookUp(host, "the host's report in Parameter Store", unlessMissing(readParameter(host, name)));
+  return decodeReport(value ?? "");
+}
+
+async function readParameter({ parent }: Component, name: string): Promise<string> {
   return (await aws.ssm.getParameter({ name }, { parent })).insecureValue;
 }

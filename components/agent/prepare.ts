@@ -4,6 +4,7 @@ import type { CheckedHost } from "../arguments/check";
 import { childNames } from "../child-names";
 import type { Host } from "../host";
 import { type ArnScope, agentStatements, policyDocument, scopeOf } from "../iam/policy";
+import { keepingOld } from "../iam/role";
 import { derivedFrom } from "../sdk/unknown";
 import { tagsFor } from "../tags";
 import type { Settings } from "./protocol";
@@ -19,7 +20,7 @@ export interface PreparedAgent {
 }
 
 /** Creates what outlives each instance: the log group, the secret, and the role's access to them. */
-export function prepareAgent(host: CheckedHost, roleName: pulumi.Output<string>): PreparedAgent {
+export function prepareAgent(host: CheckedHost, roleName: pulumi.Output<string>, keepsOld: boolean): PreparedAgent {
   const { parent, args, values, lookups } = host;
   const names = childNames(host.name);
   const { retentionDays, journal, files } = values.logs;
@@ -45,7 +46,7 @@ export function prepareAgent(host: CheckedHost, roleName: pulumi.Output<string>)
         .output({ scope, roleName, logGroupName: logGroup.name, secretArn: secret?.arn, logsKeyArn })
         .apply(({ scope, ...own }) => policyDocument(agentStatements(scope, own))),
     },
-    { parent },
+    { parent, ...keepingOld(keepsOld) },
   );
   return {
     logGroupName: logGroup.name,
@@ -72,9 +73,7 @@ function namePrefix({ name }: Host): string {
 function storeSecrets(host: Host) {
   const { parent, args, values } = host;
   const names = childNames(host.name);
-  const json = pulumi
-    .secret(derivedFrom(args.secrets, values.secrets))
-    .apply((secrets) => JSON.stringify(sortedByKey(secrets)));
+  const json = pulumi.secret(derivedFrom(args.secrets, values.secrets)).apply(secretText);
   const { arn } = new aws.secretsmanager.Secret(
     names.secret,
     // The program has the values, so a recovery window would only keep a copy of them around.
@@ -87,6 +86,10 @@ function storeSecrets(host: Host) {
     { parent },
   );
   return { arn, version };
+}
+
+export function secretText(secrets: Record<string, unknown>): string {
+  return JSON.stringify(sortedByKey(secrets));
 }
 
 /** Reordering a map in the program is no change. */

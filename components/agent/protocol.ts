@@ -1,5 +1,5 @@
 import { inflateSync } from "node:zlib";
-import { shortHash } from "../records/format";
+import { shortHash } from "../hash";
 
 /** What the agent is to do. `agent/ec2_host/protocol.py` has the other end. */
 export interface Settings {
@@ -14,6 +14,34 @@ export interface Settings {
   readonly secret: SecretSettings | null;
   readonly logs: LogSettings;
   readonly readyWhen?: string;
+  /** The scripts that run before the volumes are mounted. Missing if no part does. */
+  readonly beforeVolumes?: readonly string[];
+  /** For an instance that takes its volumes and address itself. It stays for the instance's life, so it makes no diff. */
+  readonly handOver?: HandOverSettings;
+}
+
+export interface HandOverSettings {
+  /** The only instances that it may stop, and take anything from. */
+  readonly predecessors: readonly string[];
+  readonly served: ServedSettings;
+  readonly allocationId: string | null;
+  /** The customer managed KMS keys of the volumes, and of the root volume of the instance that served. */
+  readonly keys: readonly string[];
+  /** Whom the dry run of a grant on those keys names. */
+  readonly grantee: string;
+  /** The ids of the volumes to take a snapshot of. */
+  readonly snapshots: readonly string[];
+  readonly rollback: boolean;
+}
+
+/** The instance to go back to. */
+export interface ServedSettings {
+  readonly id: string;
+  /** The host's volumes that it had, with their devices. */
+  readonly devices: Readonly<Record<string, string>>;
+  readonly hadAddress: boolean;
+  /** Whether it was an earlier hand-over that stopped it. */
+  readonly mustStart: boolean;
 }
 
 export interface SecretSettings {
@@ -52,6 +80,26 @@ export interface Report {
   /** The newest lines of output, and how many there have been in all. */
   readonly lines: readonly string[];
   readonly lineCount: number;
+  /** When `readyWhen` last passed, in seconds since 1970. */
+  readonly readyAt?: number;
+  readonly handOver?: HandOverReport;
+}
+
+/** It goes forward to `done`, or from `taking` or `starting` to `returning`, and from there to `failed`. */
+export type HandOverStage = "preparing" | "checking" | "taking" | "starting" | "done" | "returning" | "failed";
+
+export interface HandOverReport {
+  readonly stage: HandOverStage;
+  /** When it stopped the instance that served, in seconds since 1970. It is 0 if that was not running. */
+  readonly stoppedAt: number;
+  /** By volume id. */
+  readonly snapshots: Readonly<Record<string, string>>;
+  /** What keeps it from giving the volumes back. */
+  readonly obstacle: string;
+}
+
+export function isGoodBoot(report: Report | undefined): boolean {
+  return report?.boot?.failures.length === 0;
 }
 
 export interface BootVerdict {

@@ -27,17 +27,18 @@ let hostsWaitedFor = 0;
 
 /**
  * Prints the host's output until it has booted well and applied the settings with this hash, then gives its outputs.
- * `earlier` is its report from before the settings were published.
+ * `earlier` is its report from before the settings were published. `allow` is called once it is ready to take over.
  */
 export async function waitForHost(
   monitor: Monitor,
   host: explain.WatchedHost,
   hash: string,
   earlier: Report | undefined,
+  allow: () => void = () => {},
 ): Promise<Record<string, string>> {
   hostsWaitedFor++;
   try {
-    return await watch(monitor, host, hash, earlier);
+    return await watch(monitor, host, hash, earlier, allow);
   } finally {
     hostsWaitedFor--;
   }
@@ -58,8 +59,15 @@ export function lastKnownOutputs(
   return report?.boot?.outputs;
 }
 
-async function watch(monitor: Monitor, host: explain.WatchedHost, hash: string, earlier: Report | undefined) {
-  const started = monitor.now();
+async function watch(
+  monitor: Monitor,
+  host: explain.WatchedHost,
+  hash: string,
+  earlier: Report | undefined,
+  allow: () => void,
+) {
+  let started = monitor.now();
+  let stage = earlier?.handOver?.stage;
   const read = patientReader(monitor);
   // The output of a boot that had already ended is not news.
   let printed = earlier?.boot ? earlier.lineCount : 0;
@@ -69,8 +77,16 @@ async function watch(monitor: Monitor, host: explain.WatchedHost, hash: string, 
   let status: string | undefined;
   for (;;) {
     if (report) printed = printNewLines(monitor, host, report, printed);
+    if (report && needsRights(report, hash)) allow();
+    // Each stage of a hand-over has the whole time.
+    if (report?.handOver?.stage !== stage && report?.handOver?.stage !== "preparing") started = monitor.now();
+    stage = report?.handOver?.stage;
     const outputs = report && verdict(monitor, host, hash, report);
-    if (outputs) return outputs;
+    if (outputs) {
+      const snapshots = earlier?.boot ? [] : Object.entries(report?.handOver?.snapshots ?? {});
+      for (const [volumeId, snapshotId] of snapshots) monitor.print(explain.snapshotLine(volumeId, snapshotId));
+      return outputs;
+    }
     const next = explain.status(report, hash);
     if (next && next !== status) monitor.status(next);
     status = next;
@@ -89,9 +105,15 @@ async function watch(monitor: Monitor, host: explain.WatchedHost, hash: string, 
   }
 }
 
+function needsRights({ handOver, settings, problems, boot }: Report, hash: string): boolean {
+  if (handOver?.stage === "checking") return settings === hash && problems.length === 0 && !boot;
+  return handOver !== undefined && handOver.stage !== "preparing";
+}
+
 /** The outputs if all is well, nothing if it is too early to say, and otherwise an error. */
 function verdict(monitor: Monitor, host: explain.WatchedHost, hash: string, report: Report) {
-  if (report.boot?.failures.length) monitor.fail(explain.badBoot(host, report.boot.failures));
+  if (report.handOver?.stage === "returning" && !report.handOver.obstacle) return undefined;
+  failIfBad(monitor, host, report);
   if (report.settings !== hash) return undefined;
   if (report.problems.length > 0) monitor.fail(explain.notApplied(host, report));
   if (!report.boot || report.waitingFor.length > 0) return undefined;
@@ -99,10 +121,17 @@ function verdict(monitor: Monitor, host: explain.WatchedHost, hash: string, repo
   return report.boot.outputs;
 }
 
+/** For what no change of settings can mend. */
+function failIfBad(monitor: Monitor, host: explain.WatchedHost, report: Report | undefined): void {
+  if (report?.boot?.failures.length) monitor.fail(explain.badBoot(host, report.boot.failures));
+  const stage = report?.handOver?.stage;
+  if (report && (stage === "returning" || stage === "failed")) monitor.fail(explain.gaveUp(host, report));
+}
+
 /** A host that booted well applies new settings when it starts. */
 function stopped(monitor: Monitor, host: explain.WatchedHost, report: Report | undefined): Record<string, string> {
-  if (report?.boot?.failures.length) monitor.fail(explain.badBoot(host, report.boot.failures));
-  if (!report?.boot) monitor.fail(explain.stoppedBeforeVerdict(host));
+  failIfBad(monitor, host, report);
+  if (!report?.boot) monitor.fail(explain.stoppedBeforeVerdict(host, report));
   return report.boot.outputs;
 }
 
@@ -115,8 +144,11 @@ function checkDeadlines(
 ): void {
   const timeout = host.bootTimeoutMinutes;
   if (report?.settings === hash) {
-    if (minutes >= timeout) monitor.fail(explain.timedOut(host, report));
-    return;
+    // Once it has begun to take over, the agent has the same limit, and its own account says more.
+    const margin = ["taking", "starting"].includes(report.handOver?.stage ?? "") ? 1 : 0;
+    if (minutes < timeout + margin) return;
+    failIfBad(monitor, host, report);
+    monitor.fail(explain.timedOut(host, report));
   }
   // Bare metal tests its hardware for many minutes before it boots.
   const limit = host.instanceType.includes(".metal") ? timeout : Math.min(timeout, FIRST_WORD_MINUTES);

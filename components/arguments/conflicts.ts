@@ -23,6 +23,9 @@ export function conflicts(name: string, given: Given, values: Values): Refusal[]
     ),
     conflict(given.image && given.amiId, "image and amiId both choose the image. Remove one."),
     NEED_AGENT.filter((key) => !agent && given[key]).map(needsAgent),
+    (known(values.userData) ?? []).flatMap((part, index) =>
+      !agent && known(part)?.beforeVolumes ? needsAgent(`userData[${index}].beforeVolumes`) : [],
+    ),
     conflict(
       given.role && instanceProfile,
       "role changes a role that the host makes, and instanceProfile brings its own. Remove one.",

@@ -29,6 +29,7 @@ const part = fields(
     config: anyObject,
     vars: texts,
     env: texts,
+    beforeVolumes: switched,
     verbatim: switched,
     base64: switched,
   },
@@ -57,6 +58,7 @@ const volume = fields({
   mountPath: early(text("an absolute path")),
   fileSystem: early(oneOf(["ext4", "xfs"])),
   onDelete: early(oneOf(["protect", "retain", "snapshot", "delete"])),
+  snapshotBeforeReplace: switched,
   backups: early(
     fields({ everyHours: oneOf([1, 2, 3, 4, 6, 8, 12, 24]), keep: whole(1, 1000) }, ["everyHours", "keep"]),
   ),

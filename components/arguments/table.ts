@@ -116,6 +116,8 @@ export const ARGUMENTS = {
     (given) => given && ifKnown(given, (command) => command.replaceAll("\r\n", "\n")),
     FOR_AGENT,
   ),
+  handOver: argument(switched, onByDefault, FOR_AGENT),
+  rollback: argument(switched, onByDefault, FOR_AGENT),
   rollingGroup: argument(early(text("a name")), optional, FOR_AGENT),
   agent: argument(switched, onByDefault, {
     replaces: (value, { record }) => value !== record.agent,

@@ -21,6 +21,7 @@ export interface RenderedUserData {
   /** Whether it goes into `userDataBase64` rather than `userData`. */
   readonly base64: boolean;
   readonly labels: Readonly<Record<string, string>>;
+  readonly beforeVolumes?: readonly string[];
 }
 
 export interface UserDataResult {

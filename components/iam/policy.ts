@@ -21,7 +21,7 @@ export function scopeOf(arn: string): ArnScope {
   return { partition, region, account };
 }
 
-/** All that the agent needs, apart from releasing volumes. */
+/** All that the agent needs, apart from releasing volumes and taking them over. */
 export function agentStatements(
   scope: ArnScope,
   host: { roleName: string; logGroupName: string; secretArn?: string; logsKeyArn?: string },
@@ -67,10 +67,10 @@ export function policyDocument(statements: Statement[]): string {
   return JSON.stringify({ Version: "2012-10-17", Statement: statements });
 }
 
-function allow(actions: string[], resources: string[]): Statement {
-  return { Effect: "Allow", Action: actions, Resource: resources };
+export function allow(actions: string[], resources: readonly string[]): Statement {
+  return { Effect: "Allow", Action: actions, Resource: [...resources] };
 }
 
-function arn({ partition, region, account }: ArnScope, service: string, resource: string): string {
+export function arn({ partition, region, account }: ArnScope, service: string, resource: string): string {
   return `arn:${partition}:${service}:${region}:${account}:${resource}`;
 }

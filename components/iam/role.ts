@@ -3,9 +3,17 @@ import type * as pulumi from "@pulumi/pulumi";
 import { childNames } from "../child-names";
 import type { Host } from "../host";
 import type { Child, ChildIds } from "../records/child-ids";
-import { derivedFrom, sourcesAt } from "../sdk/unknown";
+import { derivedFrom, known, sourcesAt } from "../sdk/unknown";
 import { tagsFor } from "../tags";
 import { policyDocument, sessionManagerStatements, trustStatements } from "./policy";
+
+/** A role has 10,240 characters for its inline policies. This much fits twice, beside the host's own. */
+const ROOM_FOR_POLICIES = 2000;
+
+/** Pulumi deletes a replaced policy when the update has succeeded, so an instance that still serves keeps its rights. */
+export function keepingOld(keepsOld: boolean): pulumi.CustomResourceOptions {
+  return { replaceOnChanges: keepsOld ? ["policy"] : [] };
+}
 
 /** A role that one AWS service may take on, within the host's permissions boundary. */
 export function createServiceRole(host: Host, name: string, service: string): aws.iam.Role {
@@ -27,15 +35,16 @@ export interface HostRole {
   readonly policies: pulumi.Resource[];
 }
 
-export function createHostRole(host: Host, { ids }: ChildIds): HostRole | undefined {
+export function createHostRole(host: Host, { ids }: ChildIds, keepsOld: boolean): HostRole | undefined {
   const { parent, args, values } = host;
   if (values.instanceProfile || !values.createRole) return undefined;
   const names = childNames(host.name);
   const { policyArns, policies, sessionManager } = values.role;
   const managed = new Map(policyArns.map((arn, index) => [names.managedPolicy(ids.get(keyOf(index)) as string), arn]));
   const role = createServiceRole(host, names.role, "ec2.amazonaws.com");
+  const hasRoomForBoth = Object.values(policies).map(known).join("").replace(/\s/g, "").length <= ROOM_FOR_POLICIES;
   const inline = (name: string, policy: pulumi.Input<string>): pulumi.Resource =>
-    new aws.iam.RolePolicy(name, { role: role.name, policy }, { parent });
+    new aws.iam.RolePolicy(name, { role: role.name, policy }, { parent, ...keepingOld(keepsOld && hasRoomForBoth) });
   const attach = (name: string, policyArn: pulumi.Input<string>): pulumi.Resource =>
     new aws.iam.RolePolicyAttachment(name, { role: role.name, policyArn }, { parent });
   return {

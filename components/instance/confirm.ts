@@ -2,12 +2,17 @@ import type * as aws from "@pulumi/aws";
 import type * as pulumi from "@pulumi/pulumi";
 import { quote } from "shlex";
 import type { CheckedHost } from "../arguments/check";
+import type { ReplacementPlan } from "../hand-over/plan";
+import type { HandOver } from "../hand-over/rights";
+import type { Pending } from "../hand-over/standing";
+import { type SuccessionArgs, successionOf } from "../hand-over/succession";
 import { findInstances, hasType, stateOf } from "../lookups/instances";
 import type { InstanceRecord, StoredChildIds } from "../records/format";
 import type { Identity } from "../records/identity";
 import { type Draft, recordInstance, storedIn } from "../records/write";
 import { refusal, refuse, unfinished } from "../refusal";
 import { derivedFrom, known, knownValue, type Maybe, UNKNOWN } from "../sdk/unknown";
+import { dueSnapshots } from "../volumes/snapshots";
 import { fingerprintOf, type InstancePlan } from "./plan";
 import { givenPaths } from "./replacement";
 import { stoppedByUpdate, terminated } from "./states";
@@ -16,8 +21,20 @@ export interface Launched {
   readonly record: pulumi.Resource;
   /** Missing in a preview of a new instance, and if the engine skipped or failed it. */
   readonly id?: string;
-  /** See the record. */
+  /** Whether an earlier update launched and recorded it. */
+  readonly isSame: boolean;
+  /** The earlier instances that Pulumi has yet to delete. */
   readonly predecessors: readonly string[];
+  /** Until the instance has booted well. */
+  readonly pending?: Pending;
+  readonly handOver?: HandOver;
+  /** The volumes that get a snapshot without a hand-over. */
+  readonly snapshots: readonly string[];
+}
+
+export interface Launch extends SuccessionArgs {
+  readonly instance: aws.ec2.Instance;
+  readonly childIds: Maybe<StoredChildIds>;
 }
 
 /** Records the instance, and makes sure that it is the one asked for. Nothing may be tied to it before this resolves. */
@@ -25,10 +42,10 @@ export async function confirmLaunch(
   host: CheckedHost,
   identity: Identity,
   plan: InstancePlan,
-  instance: aws.ec2.Instance,
-  childIds: Maybe<StoredChildIds>,
+  launch: Launch,
 ): Promise<Launched> {
   const { record: before } = plan;
+  const { instance, childIds, plan: replacement } = launch;
   const [id, type, ami, spotRequestId] = await Promise.all(
     [instance.id, instance.instanceType, instance.ami, instance.spotInstanceRequestId].map(knownValue),
   );
@@ -39,7 +56,13 @@ export async function confirmLaunch(
   const isResizeLost =
     host.operation === "update" && isSame && plan.resizing === "retry" && type !== host.values.instanceType;
   const isStillDrifted = plan.resizing === "if refreshed" && isSame && type && !(await hasType(host, id, type));
-  const predecessors = isSame || !id ? (before?.predecessors ?? []) : await livePredecessors(host, before);
+  const isNew = id !== undefined && !isSame;
+  const alive = isNew ? await predecessorsOfNew(host, before, replacement) : replacement.predecessors;
+  const predecessors = isNew ? alive : (before?.predecessors ?? []);
+  const succession = id ? await successionOf(host, launch, { id, isSame, predecessors }) : undefined;
+  const mayHandOver = succession?.handOver || (!id && replacement.old && replacement.mode.kind === "hand over");
+  const lacksSnapshots = before && (!isSame || before.succession?.handOver);
+  const snapshots = mayHandOver ? [] : lacksSnapshots ? dueSnapshots(launch.volumes) : (before?.snapshots ?? []);
   // An instance that a failed update launched and did not record has that update's image, whichever it was.
   const hasUnknownImage = before && !isSame && ami !== host.lookups.amiId;
   const draft: Draft<InstanceRecord> = {
@@ -52,6 +75,8 @@ export async function confirmLaunch(
     spotRequestId,
     forcedReplacementOf: plan.forcedReplacementOf,
     predecessors: predecessors.length > 0 ? predecessors : undefined,
+    succession,
+    snapshots: snapshots.length > 0 ? snapshots : undefined,
     resizes: isStillDrifted ? before?.resizes : plan.resize?.resizes,
     childIds,
   };
@@ -70,7 +95,17 @@ export async function confirmLaunch(
   }
   if (isResizeLost) refuse(host, unfinished(`${id} is still a ${type}`));
   if (stored && stored.image !== host.lookups.image) refuse(host, unfinished(`${id} may run another image`));
-  return { record, id, predecessors };
+  const isPending = id && succession && (isNew || replacement.pending);
+  const lastReport = isSame ? replacement.pending?.lastReport : undefined;
+  return {
+    record,
+    id,
+    isSame,
+    predecessors: alive,
+    pending: isPending ? { ...succession, id, predecessors: alive, lastReport } : undefined,
+    handOver: succession?.handOver && { ...succession.handOver, served: succession.served, predecessors },
+    snapshots,
+  };
 }
 
 /** These come before the record, which would make the next update forget them. */
@@ -89,20 +124,25 @@ async function checkKeptInstance(
   }
   const forced = plan.causes.filter(({ kind }) => kind === "forced").map(({ argument }) => argument);
   if (forced.length === 0) return;
+  const what = forced.every(Boolean) ? `The change to ${forced.join(" and ")}` : "Another hand-over";
   refuse(
     host,
     refusal(
       "update-unfinished",
-      `The change to ${forced.join(" and ")} needs a new instance, and ${id} was not replaced: --target leaves it out, or a transform ignores its tags. Run:`,
+      `${what} needs a new instance, and ${id} was not replaced: --target leaves it out, or a transform ignores its tags. Run:`,
       `  pulumi up --replace ${quote((await knownValue(instance.urn)) ?? "")}`,
     ),
   );
 }
 
-/** A host that does not wait for its boot lets its predecessor go, unless an update that did wait has kept one. */
-function livePredecessors(host: CheckedHost, before: InstanceRecord | undefined): Promise<string[]> {
-  const own = before && host.values.agent && host.values.waitForBoot ? [before.id] : [];
-  return findInstances(host, { "instance-id": [...(before?.predecessors ?? []), ...own] });
+/** A host that does not wait for its boot lets its predecessor go, unless that has something which the new one needs. */
+function predecessorsOfNew(
+  host: CheckedHost,
+  before: InstanceRecord | undefined,
+  { predecessors, mode }: ReplacementPlan,
+): Promise<string[]> {
+  const matters = (host.values.agent && host.values.waitForBoot) || mode.kind === "delete first";
+  return findInstances(host, { "instance-id": [...predecessors, ...(before && matters ? [before.id] : [])] });
 }
 
 function askedOfInstance(host: CheckedHost): Omit<Draft<InstanceRecord>, "id"> {

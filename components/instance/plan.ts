@@ -11,6 +11,10 @@ export interface CurrentInstance {
   readonly hasOtherType?: boolean;
   /** Only if something that matters to it has changed. */
   readonly live?: LiveInstance;
+  /** Whether its hand-over has failed, and another instance is to try. */
+  readonly isRetried?: boolean;
+  /** Whether the command line has `--replace`, for this resource or another. */
+  readonly isToldToReplace?: boolean;
 }
 
 export interface InstancePlan extends CurrentInstance {
@@ -30,7 +34,7 @@ export function planInstance(host: CheckedHost, records: Records, current: Curre
   const { values, lookups } = host;
   const { instance: record } = records;
   const { live, state } = current;
-  const causes =
+  const edits =
     record && live
       ? replacementCauses(values, {
           ...lookups,
@@ -40,6 +44,8 @@ export function planInstance(host: CheckedHost, records: Records, current: Curre
           subnetAssignsPublicIp: ifKnown(lookups.subnet, (subnet) => subnet.mapPublicIpOnLaunch),
         })
       : [];
+  const isReplaced = edits.some(({ kind }) => kind !== "possible");
+  const causes: Cause[] = current.isRetried && !isReplaced ? [...edits, { kind: "forced" }] : edits;
   const launches = !values.adoptInstanceId && (!record || state === "terminated" || causes.length > 0);
   const forcedReplacementOf = causes.some(({ kind }) => kind === "forced") ? record?.id : record?.forcedReplacementOf;
   return {

@@ -1,10 +1,11 @@
 import type { Change } from "../arguments/compare";
 import { type ArgumentName, EVERY_ARGUMENT, type Given, type Values } from "../arguments/values";
-import { shortHash } from "../records/format";
+import { shortHash } from "../hash";
 import { isUnknown, type Maybe, UNKNOWN } from "../sdk/unknown";
 
 export interface Cause {
-  readonly argument: ArgumentName;
+  /** Missing if the instance is replaced because its hand-over has failed. */
+  readonly argument?: ArgumentName;
   /** `possible` if a preview does not know the value, and `forced` if the provider sees no difference. */
   readonly kind: "certain" | "possible" | "forced";
 }

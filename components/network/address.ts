@@ -9,29 +9,31 @@ import { derivedFrom, known } from "../sdk/unknown";
 import { tagsFor } from "../tags";
 
 export interface ElasticIp {
-  readonly publicIp: pulumi.Output<string>;
-  readonly association: pulumi.Resource;
+  readonly allocationId: pulumi.Output<string>;
+  /** Only for an address that the host allocated. */
+  readonly publicIp?: pulumi.Output<string>;
 }
 
 /** The address is apart from its association, so it outlives the instance. */
-export function createElasticIp(host: Host, instance: aws.ec2.Instance): ElasticIp | undefined {
-  const { parent, args, values } = host;
-  const names = childNames(host.name);
-  const existing =
-    values.elasticIpAllocationId && derivedFrom(args.elasticIpAllocationId, values.elasticIpAllocationId);
-  const address =
-    !existing && values.elasticIp
-      ? new aws.ec2.Eip(names.address, { domain: "vpc", tags: tagsFor(host, "ec2") }, { parent })
-      : undefined;
-  const allocationId = existing || address?.allocationId;
-  if (!allocationId) return undefined;
-  const association = new aws.ec2.EipAssociation(
-    names.addressAssociation,
+export function allocateElasticIp(host: Host): ElasticIp | undefined {
+  const { name, parent, args, values } = host;
+  const { elasticIp, elasticIpAllocationId: existing } = values;
+  if (existing) return { allocationId: derivedFrom(args.elasticIpAllocationId, existing) };
+  if (!elasticIp) return undefined;
+  return new aws.ec2.Eip(childNames(name).address, { domain: "vpc", tags: tagsFor(host, "ec2") }, { parent });
+}
+
+export function associateElasticIp(
+  { name, parent }: Host,
+  { allocationId }: ElasticIp,
+  instance: aws.ec2.Instance,
+): aws.ec2.EipAssociation {
+  return new aws.ec2.EipAssociation(
+    childNames(name).addressAssociation,
     // The provider drops a `false` here, so `addressCheck` does its work. Removing it would replace the association.
     { allocationId, instanceId: instance.id, allowReassociation: false },
     { parent, deleteBeforeReplace: true },
   );
-  return { association, publicIp: address?.publicIp ?? association.publicIp };
 }
 
 /** EC2 would take the address from whatever has it. */

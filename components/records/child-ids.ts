@@ -2,8 +2,10 @@
 // child, or create it and then delete it, so a child keeps its name for as long as its content is the same.
 // The name comes from that content. But a value from another resource may be unknown in a preview, and `up --plan`
 // needs the same name in both. Such a child is named by its key, and the host's record remembers that.
+
+import { shortHash } from "../hash";
 import { isUnknown, type Maybe, UNKNOWN } from "../sdk/unknown";
-import { type StoredChildIds, shortHash } from "./format";
+import type { StoredChildIds } from "./format";
 
 export interface Child {
   /** Unique among the children of a host. */

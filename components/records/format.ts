@@ -2,7 +2,7 @@
 // allows a change. So it keeps small records in SSM parameters. They are children like any other, so they follow
 // renames, and each stays until the end of the update that removes its volume.
 // Their names and values are a stored format. Every field that format 1 lacked is optional.
-import { createHash } from "node:crypto";
+import type { SecretSettings, ServedSettings } from "../agent/protocol";
 
 export const RECORDS_PATH = "/ec2-host/records";
 
@@ -39,9 +39,46 @@ export interface InstanceRecord {
   readonly forcedReplacementOf?: string;
   /** The instances that Pulumi would delete at the end of the first update that succeeded after this one's launch. */
   readonly predecessors?: readonly string[];
+  /** If the instance was launched beside another that served. It changes no more once the instance has booted well. */
+  readonly succession?: Succession;
+  /** The volumes that got a snapshot when the instance replaced one that was deleted first. */
+  readonly snapshots?: readonly string[];
   /** How many changes of type have ended. */
   readonly resizes?: number;
   readonly childIds?: StoredChildIds;
+}
+
+export interface Succession {
+  readonly served: Served;
+  /** The SSM parameter that has the new instance's report. */
+  readonly report: string;
+  /** Missing if there is nothing to move. */
+  readonly handOver?: HandOverRecord;
+}
+
+/** The instance that a failed replacement goes back to, as it was before the hand-over. */
+export interface Served extends Omit<ServedSettings, "hadAddress"> {
+  /** The host's Elastic IP, if it had that. */
+  readonly allocationId?: string;
+  /** The KMS key of its root volume. */
+  readonly rootKey?: string;
+  /** As in its own record. */
+  readonly image?: string;
+  readonly report?: string;
+  readonly publicIp?: string;
+  readonly interfaceId?: string;
+}
+
+export interface HandOverRecord {
+  readonly allocationId?: string;
+  readonly keys: readonly string[];
+  readonly snapshots: readonly string[];
+  readonly rollback: boolean;
+  /** When the rights to hand over end. */
+  readonly until: string;
+  /** A hash of the arguments that it was last tried with, and the version of the secrets. */
+  readonly tried: string;
+  readonly secret: SecretSettings | null;
 }
 
 /** Written before a change of type stops the instance. */
@@ -111,8 +148,4 @@ function parseObject(text: string): object | undefined {
   } catch {
     return undefined;
   }
-}
-
-export function shortHash(text: string, length: number): string {
-  return createHash("sha256").update(text).digest("hex").slice(0, length);
 }

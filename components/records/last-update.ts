@@ -7,6 +7,7 @@ import { resolved } from "../sdk/unknown";
 export interface LastUpdate {
   readonly instanceId?: string;
   readonly volumeIds?: Readonly<Record<string, string>>;
+  readonly roleName?: string;
   /** Where the host is deployed. Missing in format 1. */
   readonly provider?: Provider;
   /** The URN that the host had. Missing in format 1. */
@@ -20,8 +21,8 @@ export interface Provider {
 }
 
 export async function readLastUpdate({ parent }: Component): Promise<LastUpdate> {
-  const { instanceId, volumeIds, provider, deployedAs } = await outputsOf<LastUpdate>(parent);
-  return (await resolved(pulumi.output({ instanceId, volumeIds, provider, deployedAs }))) as LastUpdate;
+  const { instanceId, volumeIds, roleName, provider, deployedAs } = await outputsOf<LastUpdate>(parent);
+  return (await resolved(pulumi.output({ instanceId, volumeIds, roleName, provider, deployedAs }))) as LastUpdate;
 }
 
 export async function providerUrn({ parent }: Component): Promise<string> {

@@ -11,6 +11,7 @@ import { renameRefusals } from "./renames";
 export interface History {
   readonly identity: Identity;
   readonly records: Records;
+  readonly last: LastUpdate;
   readonly provider: Provider;
   /** Whether the last good update was made in format 1. */
   readonly isFormat1: boolean;
@@ -26,10 +27,11 @@ export async function openRecords(host: CheckedHost, last: LastUpdate): Promise<
   const provider = { urn: await providerUrn(host), region: known(identity.region) };
   const isFormat1 = Boolean(last.instanceId && !last.provider);
   const own = await readRecords(host, identity.id);
-  if (own.instance || !last.instanceId) return { identity, records: withPredecessor(own, last), provider, isFormat1 };
+  if (own.instance || !last.instanceId)
+    return { identity, records: withPredecessor(own, last), last, provider, isFormat1 };
   const { records, refusals } = await recoverRecords(host, last, provider, own);
   check(refusals);
-  return { identity, records, provider, isFormat1 };
+  return { identity, records, last, provider, isFormat1 };
 }
 
 /** Format 1 did not record predecessors. If its last update failed, the one before that says which instance serves. */

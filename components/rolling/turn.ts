@@ -1,7 +1,9 @@
 import { setImmediate } from "node:timers/promises";
 import * as pulumi from "@pulumi/pulumi";
+import { isServing } from "../hand-over/holdings";
+import { failureOf } from "../hand-over/retry";
 import type { Declaration, Host } from "../host";
-import type { InstancePlan } from "../instance/plan";
+import type { Plan } from "../plan";
 import type { LastUpdate } from "../records/last-update";
 import { refusal, refuse } from "../refusal";
 import { perRun } from "../sdk/per-run";
@@ -21,9 +23,15 @@ export async function joinRollingGroup({ name, parent, args }: Declaration): Pro
 }
 
 /** Whether the update takes a host out of service. One that has not been good since its last change is out already. */
-export function interrupts({ record, state, causes, resizing }: InstancePlan, last: LastUpdate): boolean {
+export function interrupts(
+  { instance, replacement }: Pick<Plan, "instance" | "replacement">,
+  last: LastUpdate,
+): boolean {
+  const { record, state, causes, resizing } = instance;
+  const { pending, holdings } = replacement;
+  if (pending && holdings) return isServing(holdings) && (causes.length > 0 || !failureOf(pending, state));
   const serves = state === "running" && record?.id === last.instanceId && resizing !== "retry";
-  return serves && (causes.length > 0 || resizing !== undefined);
+  return serves && (causes.length > 0 || resizing !== undefined || Boolean(instance.isToldToReplace));
 }
 
 /** Resolves when the host's instance may change. */

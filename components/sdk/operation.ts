@@ -11,20 +11,29 @@ const PULUMI = /^(?:"[^"]*[\\/]|(?:(?! -).)*?[\\/]|")?pulumi(?:\.exe)?"? (.*)/is
 const APPLIES = ["up", "update", "preview", "pre", "watch"];
 const APPLIES_NOTHING = ["destroy", "down", "dn", "refresh"];
 
+const ownProcesses = perRun(() => listProcesses().catch(() => []));
+
 export const currentOperation = perRun(async (): Promise<Operation> => {
   const applying = pulumi.runtime.isDryRun() ? "preview" : "update";
-  const processes = await listProcesses().catch(() => []);
-  return isDestroyOrRefresh(processes, process.pid) ? "destroy or refresh" : applying;
+  return isDestroyOrRefresh(await ownProcesses(), process.pid) ? "destroy or refresh" : applying;
 });
 
-/**
- * The engine is the nearest `pulumi` above the program or, for an inline program of the Automation API, a child of it.
- * In any doubt it is an update, since that only keeps the refusals on.
- */
-export function isDestroyOrRefresh(processes: readonly Process[], programId: number): boolean {
+/** Whether the engine may replace a resource that has not changed. */
+export const isToldToReplace = perRun(
+  async (): Promise<boolean> =>
+    engineArguments(await ownProcesses(), process.pid).some((args) => / --(?:target-)?replace\b/.test(` ${args}`)),
+);
+
+/** The engine is the nearest `pulumi` above the program or, for an inline program of the Automation API, a child of it. */
+function engineArguments(processes: readonly Process[], programId: number): string[] {
   const children = processes.filter(({ parentId }) => parentId === programId);
   const above = ancestors(processes, programId).find(({ command }) => PULUMI.test(command));
-  const engines = [...children, ...(above ? [above] : [])].flatMap(({ command }) => PULUMI.exec(command)?.[1] ?? []);
+  return [...children, ...(above ? [above] : [])].flatMap(({ command }) => PULUMI.exec(command)?.[1] ?? []);
+}
+
+/** In any doubt it is an update, since that only keeps the refusals on. */
+export function isDestroyOrRefresh(processes: readonly Process[], programId: number): boolean {
+  const engines = engineArguments(processes, programId);
   const appliesNothing = (args: string): boolean => {
     const words = args.split(" ");
     return words.some((word) => APPLIES_NOTHING.includes(word)) && !words.some((word) => APPLIES.includes(word));

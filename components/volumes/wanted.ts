@@ -22,7 +22,7 @@ export interface WantedVolume extends Omit<VolumeValues, "onDelete" | keyof Disk
   readonly kmsKey?: VolumeValues["kmsKeyId"];
 }
 
-const FOR_ATTACHING = ["volumeId", "previousKey", "deviceName", "mountPath", "fileSystem"];
+const FOR_ATTACHING = ["volumeId", "previousKey", "deviceName", "mountPath", "fileSystem", "snapshotBeforeReplace"];
 
 /** Sorted, since programs in some languages give the keys in a new order on each run. */
 export function wantedVolumes({ volumes }: Pick<Values, "volumes">): WantedVolume[] {

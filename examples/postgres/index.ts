@@ -12,7 +12,8 @@ const db = new Ec2Host("db", {
   image: "debian-13",
   associatePublicIp: false,
   userData: [
-    { file: "packages.yaml", vars: { version: major } },
+    // A new instance installs the packages while the old one still serves.
+    { file: "packages.yaml", vars: { version: major }, beforeVolumes: true },
     {
       file: "postgres.sh",
       // Any change here replaces the host, so raising `revision` moves the database to the newest image and packages.

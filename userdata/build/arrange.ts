@@ -10,6 +10,7 @@ import { writeConfig } from "./write-yaml";
 export interface ArrangedPart extends MimePart {
   /** What the author calls it: its file names, or its argument. */
   readonly label: string;
+  readonly beforeVolumes?: boolean;
 }
 
 export interface Arrangement {
@@ -79,7 +80,7 @@ export function arrange(parts: readonly Part[]): Arrangement {
     const merges = index > firstConfigAt && renderedTypeOf(part.text) === CLOUD_CONFIG;
     if (!part.config) {
       const filename = filenameOf(part, index, runcmdAt >= 0 && index > runcmdAt);
-      return [{ type, filename, text: part.text, merges, label: labelOf(part) }];
+      return [{ type, filename, text: part.text, merges, label: labelOf(part), beforeVolumes: part.beforeVolumes }];
     }
     const at = runs.findIndex((run) => run[0] === part);
     const run = runs[at];

@@ -1,6 +1,7 @@
 import { EC2_SIZE_LIMIT } from "../check/limits";
 import { BOOTHOOK } from "../part-types";
 import { type ArrangedPart, type Arrangement, arrange } from "./arrange";
+import { beforeVolumesProblems, scriptsBeforeVolumes } from "./before-volumes";
 import { typeOf } from "./kind";
 import { writeMultipart } from "./mime";
 import { checkPart, type Part, type PartInput, preparePart, toProblem } from "./part";
@@ -26,6 +27,8 @@ export interface UserData {
   readonly gzipped: boolean;
   /** The author's name for each MIME file name. */
   readonly labels: Readonly<Record<string, string>>;
+  /** The file names of the scripts that run before the volumes are mounted. Missing if no part does. */
+  readonly beforeVolumes?: readonly string[];
 }
 
 export interface Build {
@@ -46,13 +49,16 @@ export async function buildUserData(
   const prepared = await Promise.all(
     inputs.map((input, index) => input && preparePart(input, `userData[${index}]`, read)),
   );
-  const parts = prepared.flatMap((each) => (each?.part?.text.trim() ? [each.part] : []));
+  const parts = prepared.flatMap((each, index) =>
+    each?.part?.text.trim() ? [{ ...each.part, beforeVolumes: inputs[index]?.beforeVolumes }] : [],
+  );
   const arrangement = arrange(parts);
   const complete = prepared.every((each) => each?.part);
   const problems = [
     ...prepared.flatMap((each) => each?.problems ?? []),
     ...parts.flatMap((part) => misfits(part, inputs.length > 1, loader !== undefined)),
     ...arrangement.problems,
+    ...beforeVolumesProblems(parts),
     ...(complete && arrangement.problems.length === 0 ? await checkMerged(parts, arrangement) : []),
   ];
 
@@ -60,7 +66,7 @@ export async function buildUserData(
   if (bytes.length > EC2_SIZE_LIMIT) problems.push(await tooLarge(bytes.length, parts, loader));
   if (!complete || problems.some(isError)) return { problems };
   const labels = Object.fromEntries(arrangement.parts.map((part) => [part.filename, part.label]));
-  return { userData: { bytes, gzipped, labels }, problems };
+  return { userData: { bytes, gzipped, labels, beforeVolumes: scriptsBeforeVolumes(parts, arrangement) }, problems };
 }
 
 /** Why a part cannot go with the others, or with the loader. */

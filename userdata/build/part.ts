@@ -19,6 +19,7 @@ export interface PartInput {
   readonly config?: object;
   readonly vars?: Values;
   readonly env?: Values;
+  readonly beforeVolumes?: boolean;
 }
 
 export interface Part {
@@ -28,6 +29,7 @@ export interface Part {
   readonly text: string;
   /** Set for a cloud-config that is no Jinja template. */
   readonly config?: YamlMap;
+  readonly beforeVolumes?: boolean;
 }
 
 /** `part` is missing if there is an error, or if a value is not known yet. */

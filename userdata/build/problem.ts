@@ -15,6 +15,7 @@ export const BUILD_CODES = [
   "replaced-module-list",
   "merge-conflict",
   "merge-not-append",
+  "before-volumes-order",
 ] as const;
 
 export type ProblemCode = FindingCode | (typeof BUILD_CODES)[number];

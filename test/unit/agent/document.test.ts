@@ -26,7 +26,7 @@ describe("the loader", () => {
     assert.equal(protocol.documentPrefix("db-role"), `ec2-host-${sha256("db-role").slice(0, 16)}-`);
     const [step] = JSON.parse(protocol.documentContent(agentPayload(), withFiles({}))).mainSteps;
     const archive = unzipSync(inflateSync(Buffer.from(step.inputs.runCommand[0], "base64")));
-    assert.ok("__main__.py" in archive && "ec2_host/service.py" in archive);
+    assert.ok("__main__.py" in archive && "ec2_host/__init__.py" in archive);
   });
 });
 
@@ -48,7 +48,7 @@ describe("the document", () => {
     assert.ok(built.exports.agentPayload() === agentPayload() && !text.includes("@lezer"));
   });
 
-  it("stays under SSM's 64 KB with the most log files and 25 volumes", () => {
+  it("stays under SSM's 64 KB with the most log files, 25 volumes and a hand-over", () => {
     const text = (bytes) => randomBytes(bytes / 2).toString("hex");
     const volume = {
       key: text(30),
@@ -60,8 +60,17 @@ describe("the document", () => {
     const settings = {
       ...withFiles(Object.fromEntries(Array.from({ length: 20 }, () => [text(100), text(256)]))),
       volumes: Array(25).fill({ ...volume, fileSystem: "ext4", mayFormat: false }),
+      readyWhen: text(1000),
+      beforeVolumes: Array(20).fill(text(40)),
+      handOver: {
+        predecessors: Array(10).fill(text(20)),
+        served: { id: text(20), devices: Object.fromEntries(Array.from({ length: 25 }, () => [text(22), "/dev/sdf"])) },
+        snapshots: Array(25).fill(text(22)),
+        keys: Array(3).fill(text(80)),
+      },
     };
-    assert.ok(protocol.documentContent(agentPayload(), settings).length < 64_000);
+    const { length } = protocol.documentContent(agentPayload(), settings);
+    assert.ok(length < 64_000, `${length} bytes`);
   });
 
   it("keeps any path intact, on one comment line, with no parameter reference", () => {

@@ -168,3 +168,47 @@ describe("a host's words on the terminal", () => {
     fc.assert(fc.property(fc.array(piece), isText), { seed: 1, numRuns: 500 });
   });
 });
+
+describe("waiting for a hand-over", () => {
+  const at = (stage, fields = {}, obstacle = "") =>
+    report({ handOver: { stage, stoppedAt: 1, snapshots: {}, obstacle }, ...fields });
+  const follow = async (monitor) => {
+    const allowed = [];
+    const outcome = await waitForHost(monitor, HOST, "hash", undefined, () => allowed.push(monitor.seconds)).catch(
+      (error) => error.code,
+    );
+    return [outcome, allowed[0]];
+  };
+
+  it("allows it only once the new instance is ready for it under this update's settings", async () => {
+    const stages = [
+      at("preparing"),
+      at("checking", { settings: "earlier" }),
+      at("checking"),
+      at("done", { boot: GOOD }),
+    ];
+    const [outputs, allowedAt] = await follow(monitorOf((seconds) => stages[Math.floor(seconds / 100)]));
+    assert.deepEqual([outputs, Math.floor(allowedAt / 100)], [{ a: "1" }, 2]);
+  });
+
+  it("never allows it in an update that gives up first", async () => {
+    assert.deepEqual(await follow(monitorOf(() => at("preparing"))), ["boot-timeout", undefined]);
+    assert.deepEqual(await follow(monitorOf(() => at("checking", { problems: [BUSY] }))), [
+      "settings-not-applied",
+      undefined,
+    ]);
+  });
+
+  it("gives each stage the whole timeout", async () => {
+    const stages = [at("preparing"), at("taking"), at("starting"), at("done", { boot: GOOD })];
+    assert.deepEqual((await follow(monitorOf((seconds) => stages[Math.floor(seconds / 850)])))[0], { a: "1" });
+  });
+
+  it("sees a take-back through before it fails, unless something is in its way", async () => {
+    const boot = failed("runcmd");
+    const back = monitorOf((seconds) => at(seconds < 300 ? "returning" : "failed", { boot }));
+    const stuck = monitorOf(() => at("returning", { boot }, "No capacity."));
+    assert.deepEqual([(await follow(back))[0], (await follow(stuck))[0]], ["boot-failed", "boot-failed"]);
+    assert.ok(back.seconds >= 300 && stuck.seconds < 5);
+  });
+});

@@ -34,6 +34,18 @@ const CASES: [what: string, parts: PartInput[], code: ProblemCode, place: string
   ["a config that is too deep", [{ config: nested(51) }], "bad-config-object", "userData[0].config"],
   ["an unused variable", [{ ...SCRIPT, vars: { port: "1" } }], "unused-var", "userData[0].vars.port"],
   ["vars on an object", [{ config: { packages: ["a"] }, vars: { a: "1" } }], "unused-var", "userData[0].vars"],
+  [
+    "an early part after a late one",
+    [SCRIPT, { ...SCRIPT, beforeVolumes: true }],
+    "before-volumes-order",
+    "userData[0]",
+  ],
+  [
+    "a cloud-config that would run early without the flag",
+    [{ ...SCRIPT, beforeVolumes: true }, { config: { packages: ["a"] } }],
+    "before-volumes-order",
+    "userData[1]",
+  ],
   ["env on an object", [{ config: { packages: ["a"] }, env: { A: "1" } }], "env-not-supported", "userData[0].env"],
   [
     "env on a cloud-config",

@@ -94,7 +94,10 @@ describe("the children of a host keep their names and types", () => {
   });
 
   it("and so do those that only a change makes", () => {
-    const { resizeRecord, replacedVolumeTag } = childNames("db");
-    assert.deepEqual([resizeRecord, replacedVolumeTag("data")], ["db-resize", "db-replaced-data"]);
+    const { resizeRecord, replacedVolumeTag, snapshot } = childNames("db");
+    assert.deepEqual(
+      [resizeRecord, replacedVolumeTag("data"), snapshot("data")],
+      ["db-resize", "db-replaced-data", "db-snapshot-data"],
+    );
   });
 });

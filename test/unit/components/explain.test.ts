@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { readArguments } from "../../../components/arguments/values";
 import { explainReplacement } from "../../../components/instance/explain";
+import { UNKNOWN } from "../../../components/sdk/unknown";
 import { buildUserData } from "../../../userdata/build";
 import { ARGS, LIVE } from "./instances";
 
@@ -18,7 +19,7 @@ async function explain({
   causes = ["userData"],
   live = {},
   amiId = "ami-1",
-  unshared,
+  mode = { kind: "launch first" },
 }) {
   const host = {
     name: "db",
@@ -31,7 +32,7 @@ async function explain({
     live: { ...LIVE, userDataBase64, ...live },
     causes: causes.map((argument) => ({ argument, kind: "certain" })),
   };
-  return explainReplacement(host, plan, unshared).split("\n");
+  return explainReplacement(host, plan, { mode }).split("\n");
 }
 
 describe("what the preview says of a replacement", () => {
@@ -55,8 +56,20 @@ describe("what the preview says of a replacement", () => {
 
   it("says whether the old instance serves meanwhile, and if not why", async () => {
     assert.match((await explain({ args: { agent: true } }))[1], /serves until/);
-    assert.match((await explain({ args: { agent: true }, unshared: "its volumes" }))[1], /is down.*its volumes/);
+    const mode = { kind: "delete first", reason: "handOver is false" };
+    assert.match((await explain({ args: { agent: true }, mode }))[1], /deleted first.*is down.*as handOver is false/);
     assert.match((await explain({}))[1], /nothing waits/);
+  });
+
+  it("says what a hand-over stops, what its failure costs, and what may still delete the old instance", async () => {
+    const mode = { kind: "hand over" };
+    const args = { agent: true, volumes: { data: { sizeGiB: 1 } } };
+    const said = async (more) => (await explain({ mode, ...more, args: { ...args, ...more.args } })).join("\n");
+    assert.match(await said({}), /serves while.*\n.*hand over its volumes,.*\n.*started again\.\n/);
+    assert.match(await said({ parts: [{ ...one, beforeVolumes: true }] }), /runs the beforeVolumes parts/);
+    assert.match(await said({ live: { publicIp: "192.0.2.1" }, args: { spot: {} } }), /public address.*Spot capacity/);
+    assert.match(await said({ args: { rollback: false } }), /stays down, as rollback is false/);
+    assert.match(await said({ args: { subnetId: UNKNOWN } }), /If Pulumi deletes what subnetId names first/);
   });
 
   it("lists only the addresses that change", async () => {
