@@ -6,6 +6,10 @@ export interface CallFilter {
   readonly action?: string;
   /** Only calls that this stack's resources and lookups made. */
   readonly stack?: string;
+  /** Only calls that this instance made with its role. */
+  readonly caller?: string;
+  /** Only dry runs, or only the others. */
+  readonly dryRun?: boolean;
   /** Only calls with this text, such as an id, in their parameters. */
   readonly containing?: string;
 }
@@ -16,6 +20,7 @@ export interface Call {
   readonly action: string;
   readonly region: string;
   readonly stack: string | null;
+  readonly caller: string | null;
   /** As sent: flat for EC2 and IAM ("InstanceId.1"), nested for JSON services. */
   readonly params: Record<string, unknown>;
   readonly status: number;
@@ -37,6 +42,22 @@ export interface ActiveFault {
   /** Lifts the fault, and says how many calls it hit. */
   clear(): Promise<number>;
 }
+
+/** How many seconds each change takes. Calls through `aws` take effect at once all the same. */
+export interface Delays {
+  /** From the moment that the instance has powered off until it is stopped or terminated. */
+  readonly stop: number;
+  /** From the call until the instance begins to boot. */
+  readonly start: number;
+  readonly attach: number;
+  /** From the moment that the instance has let go. */
+  readonly detach: number;
+  /** Until the other services see a change to a role's inline policies. */
+  readonly rights: number;
+}
+
+/** Assumed, as AWS publishes no figures. */
+export const AWS_DELAYS: Delays = { stop: 10, start: 10, attach: 3, detach: 3, rights: 10 };
 
 export class AwsError extends Error {
   constructor(
@@ -86,6 +107,11 @@ export class Cloud {
   /** Lifts the hold, which completes a detachment that was waiting. */
   readonly releaseVolume = (volume: string, region = DEFAULT_REGION): Promise<void> =>
     this.control("hold_volume", { volume, held: false, region });
+
+  readonly setDelays = (delays: Partial<Delays>): Promise<void> => this.control("set_delays", delays);
+
+  /** With delays, an instance stays "stopping" or "shutting-down" for as long as its power is on. */
+  readonly setPower = (instance: string, on: boolean): Promise<void> => this.control("set_power", { instance, on });
 
   /** Lets a day pass for the volume, so that it may be modified again. */
   readonly passDay = (volume: string, region = DEFAULT_REGION): Promise<void> =>

@@ -10,7 +10,7 @@ import { STAND_IN_FOLDER } from "./project";
 import { Stack, type StackOptions } from "./stack";
 import { installTools, PULUMI_AWS_VERSION, type Tools } from "./tools";
 
-export { type ActiveFault, AwsError, type Call, type CallFilter, type Fault } from "./cloud";
+export { type ActiveFault, AWS_DELAYS, AwsError, type Call, type CallFilter, type Delays, type Fault } from "./cloud";
 export type { Step, Violation } from "./events";
 export type { Deployment, DeploymentOptions, RunOptions, RunResult, Stack, StackOptions } from "./stack";
 export { MissingToolsError } from "./tools";

@@ -15,6 +15,7 @@ const TYPES: Record<string, string> = {
   "ebs.getEbsVolumes": "aws_ebs_volumes",
   "ec2.VpcIpv4CidrBlockAssociation": "aws_vpc_ipv4_cidr_block_association",
   "ec2.getElasticIp": "aws_eip",
+  "ec2transitgateway.InstanceState": "aws_ec2_instance_state",
   "lb.LoadBalancer": "aws_lb",
   "rds.Instance": "aws_db_instance",
 };

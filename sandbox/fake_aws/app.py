@@ -17,6 +17,7 @@ from . import (  # noqa: F401 (each changes moto)
     attachments,
     cbor,
     cloudwatch,
+    delays,
     dlm,
     iam,
     images,
@@ -33,6 +34,7 @@ from . import (  # noqa: F401 (each changes moto)
 from .calls import Call, Refusal, error_response, read_call
 from .control import OWN_AGENT, Control
 
+DRY_RUN_CODES = {"ec2": "DryRunOperation", "kms": "DryRunOperationException"}
 FREE_POLLS = 20
 POLL_SECONDS = 0.25
 
@@ -81,8 +83,12 @@ class App:
 
     def _aws(self, request: Request) -> Response:
         call = read_call(request)
-        if request.user_agent.string.startswith(OWN_AGENT):
+        delays.catch_up()
+        delays.apply = not request.user_agent.string.startswith(OWN_AGENT)
+        if not delays.apply:
             return self._answer(request, call)
+        session = roles.session_of(request, call)
+        call.caller = session and session.session_name
         fault = self.control.take_fault(call)
         if fault:
             if fault.after_effect:
@@ -97,6 +103,8 @@ class App:
     def _answer(self, request: Request, call: Call) -> Response:
         try:
             roles.authorise(request, call)
+            if call.is_dry_run() and call.service in DRY_RUN_CODES:
+                raise Refusal(DRY_RUN_CODES[call.service], "Request would have succeeded, but DryRun flag is set.")
             tags.check(call)
             if call.service == "cloudcontrolapi":
                 return _json(placement.answer_cloud_control(call))

@@ -6,9 +6,15 @@ from moto.core import DEFAULT_ACCOUNT_ID
 from moto.core.responses import ActionResult
 from moto.ec2.models import ec2_backends
 from moto.ec2.models.elastic_block_store import EBSBackend
+from moto.ec2.models.instances import Instance
 from moto.ec2.responses import EC2Response
+from moto.ec2.utils import filter_dict_attribute_mapping
 
+from . import delays
 from .patching import refuse_if, replace, wrap
+
+filter_dict_attribute_mapping["block-device-mapping.volume-id"] = "volume_ids"
+Instance.volume_ids = property(lambda self: [disk.volume_id for disk in self.block_device_mapping.values()])
 
 
 def _slot(device: str) -> str:
@@ -20,7 +26,9 @@ def _slot(device: str) -> str:
 def attach_volume(self: Any, original: Any, volume_id: str, instance_id: str, device: str, *more: Any) -> Any:
     volume, instance = self.get_volume(volume_id), self.get_instance(instance_id)
     refuse_if(volume.attachment, "VolumeInUse", f"{volume_id} is already attached to an instance")
-    refuse_if(instance.state == "terminated", "IncorrectState", f"Instance '{instance_id}' is not 'running'.")
+    refuse_if(
+        instance.state not in ("running", "stopped"), "IncorrectState", f"Instance '{instance_id}' is not 'running'."
+    )
     refuse_if(
         volume.zone and volume.zone.name != instance.placement.zone,
         "InvalidVolume.ZoneMismatch",
@@ -31,7 +39,15 @@ def attach_volume(self: Any, original: Any, volume_id: str, instance_id: str, de
         "InvalidParameterValue",
         f"Invalid value '{device}' for unixDevice. Attachment point {device} is already in use",
     )
-    return original(volume_id, instance_id, device, *more)
+    attachment = original(volume_id, instance_id, device, *more)
+    attachment.status = "attaching"
+
+    def finish() -> None:
+        if attachment.status == "attaching":
+            attachment.status = "attached"
+
+    delays.later("attach", finish)
+    return attachment
 
 
 @replace(EC2Response)
@@ -48,12 +64,16 @@ def detach_volume(self: Any) -> ActionResult:
     is_running = instance.is_running()
     refuse_if(is_running and device == instance.root_device_name, "IncorrectState", "Unable to detach root volume.")
     attachment.status = instance.block_device_mapping[device].status = "detaching"
-    if not (volume.held and is_running) or self._get_param("Force"):
-        finish_detaching(volume)
+    is_forced = self._get_param("Force")
+    delays.later(
+        "detach",
+        lambda: volume.attachment is attachment and finish_detaching(volume),
+        lambda: volume.held and instance.state != "stopped" and volume.attachment is attachment and not is_forced,
+    )
     return ActionResult({"VolumeId": volume.id, "InstanceId": instance.id, "Device": device, "State": "detaching"})
 
 
-def finish_detaching(volume: Any) -> None:
+def finish_detaching(volume: Any) -> Any:
     attachment = volume.attachment
     if attachment and attachment.status == "detaching":
         volume.ec2_backend.detach_volume(volume.id, attachment.instance.id, attachment.device)
@@ -64,5 +84,4 @@ def hold(volume_id: str, held: bool, region: str) -> None:
     volume = ec2_backends[DEFAULT_ACCOUNT_ID][region].volumes.get(volume_id)
     if volume:
         volume.held = held
-        if not held:
-            finish_detaching(volume)
+        delays.catch_up()

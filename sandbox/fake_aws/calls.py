@@ -22,10 +22,15 @@ class Call:
     stack: str | None
     params: dict[str, Any]
     status: int = 0
+    caller: str | None = None
     time: float = field(default_factory=time.time)
 
-    def matches(self, action: str | None = None, stack: str | None = None, containing: str = "") -> bool:
-        return action in (None, self.action) and stack in (None, self.stack) and containing in json.dumps(self.params)
+    def is_dry_run(self) -> bool:
+        return self.params.get("DryRun") in (True, "true")
+
+    def matches(self, containing: str = "", **wanted: object) -> bool:
+        own = {"action": self.action, "stack": self.stack, "caller": self.caller, "dryRun": self.is_dry_run()}
+        return all(own[name] == value for name, value in wanted.items()) and containing in json.dumps(self.params)
 
 
 def read_call(request: Request) -> Call:

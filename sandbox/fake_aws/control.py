@@ -7,7 +7,7 @@ from typing import Any
 import botocore.session
 from botocore.config import Config
 
-from . import attachments, images, volumes
+from . import attachments, delays, images, volumes
 from .calls import Call, Fault
 
 OWN_AGENT = "sandbox-control"
@@ -36,7 +36,9 @@ class Control:
                     aws_access_key_id=keys[0],
                     aws_secret_access_key=keys[1],
                     aws_session_token=keys[2],
-                    config=Config(user_agent=OWN_AGENT, retries={"total_max_attempts": 1}),
+                    config=Config(
+                        user_agent="sandbox-role" if credentials else OWN_AGENT, retries={"total_max_attempts": 1}
+                    ),
                 )
         reply = getattr(self._clients[service, region, keys], operation)(**params)
         del reply["ResponseMetadata"]
@@ -62,6 +64,14 @@ class Control:
     def hold_volume(self, volume: str, held: bool, region: str) -> None:
         with self.lock:
             attachments.hold(volume, held, region)
+
+    def set_delays(self, **seconds: float) -> None:
+        delays.seconds.update(seconds)
+
+    def set_power(self, instance: str, on: bool) -> None:
+        with self.lock:
+            delays.catch_up()
+            (delays.powered.add if on else delays.powered.discard)(instance)
 
     def pass_day(self, volume: str, region: str) -> None:
         with self.lock:

@@ -9,6 +9,7 @@ from moto.iam.exceptions import LimitExceededException
 from moto.iam.models import AWSManagedPolicy, IAMBackend
 from moto.iam.responses import IamResponse
 
+from . import delays
 from .patching import wrap
 
 MAX_INLINE_CHARACTERS = 10240
@@ -39,4 +40,15 @@ def put_role_policy(self: Any, original: Any, role_name: str, policy_name: str, 
     if sum(len("".join(policy.split())) for policy in policies.values()) > MAX_INLINE_CHARACTERS:
         message = f"Maximum policy size of {MAX_INLINE_CHARACTERS} bytes exceeded for role {role_name}"
         raise LimitExceededException(message)
+    role = self.get_role(role_name)
+    if delays.of("rights"):
+        role.rights_in_force = policies_in_force(role)
     original(role_name, policy_name, policy_json)
+    role.puts = put = getattr(role, "puts", 0) + 1
+    delays.later("rights", lambda: setattr(role, "rights_in_force", None if role.puts == put else policies))
+
+
+def policies_in_force(role: Any) -> dict[str, str]:
+    """A role's inline policies, as the other services see them."""
+    late = getattr(role, "rights_in_force", None)
+    return dict(role.policies if late is None else late)

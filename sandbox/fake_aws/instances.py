@@ -9,6 +9,7 @@ from moto.ec2.models.iam_instance_profile import IamInstanceProfileAssociationBa
 from moto.ec2.models.instances import Instance, InstanceBackend
 from moto.ec2.responses import EC2Response
 
+from . import delays
 from .attachments import finish_detaching
 from .launch import check_architecture, check_user_data
 from .offerings import check_offered
@@ -16,6 +17,7 @@ from .patching import refuse_if, replace, wrap
 from .spot import after_termination
 
 WRONG_STATE = "IncorrectInstanceState"
+GONE = ("shutting-down", "terminated")
 
 
 def _elastic_ips(nic: Any) -> list[Any]:
@@ -33,15 +35,23 @@ def _keeping_elastic_ips(instance: Any, change_state: Any) -> Any:
 
 @wrap(Instance)
 def start(self: Any, original: Any) -> Any:
-    refuse_if(self.state == "terminated", WRONG_STATE, f"The instance '{self.id}' cannot be started.")
-    return self.instance_state if self.is_running() else _keeping_elastic_ips(self, original)
+    if self.state in ("pending", "running"):
+        return self.instance_state
+    refuse_if(self.state != "stopped", WRONG_STATE, f"The instance '{self.id}' cannot be started.")
+    return delays.through_state(self, "start", ("pending", 0), lambda: _keeping_elastic_ips(self, original))
 
 
 @wrap(Instance)
 def stop(self: Any, original: Any) -> Any:
-    refuse_if(self.state == "terminated", WRONG_STATE, f"The instance '{self.id}' cannot be stopped.")
+    refuse_if(self.state in GONE, WRONG_STATE, f"The instance '{self.id}' cannot be stopped.")
     one_time = getattr(self, "spot_request", {}).get("Type") == "one-time"
     refuse_if(one_time, "UnsupportedOperation", f"You can't stop the one-time Spot Instance '{self.id}'.")
+    if self.state == "stopped":
+        return self.instance_state
+    return delays.through_state(self, "stop", ("stopping", 64), lambda: _stop(self, original))
+
+
+def _stop(self: Any, original: Any) -> Any:
     for device in list(self.block_device_mapping.values()):
         finish_detaching(self.ec2_backend.get_volume(device.volume_id))
     return _keeping_elastic_ips(self, original)
@@ -51,6 +61,10 @@ def stop(self: Any, original: Any) -> Any:
 def terminate(self: Any, original: Any) -> Any:
     if self.state == "terminated":
         return self.instance_state
+    return delays.through_state(self, "stop", ("shutting-down", 32), lambda: _terminate(self, original))
+
+
+def _terminate(self: Any, original: Any) -> Any:
     for nic in self.nics.values():
         for address in _elastic_ips(nic):
             self.ec2_backend.disassociate_address(address=address.public_ip)

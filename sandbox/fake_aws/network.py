@@ -34,6 +34,8 @@ def get_filter_value(self: Any, original: Any, name: str, *more: Any) -> Any:
 
 @wrap(NetworkInterface, "get_filter_value")
 def _interface_filter_value(self: Any, original: Any, name: str, *more: Any) -> Any:
+    if name == "attachment.delete-on-termination":
+        return str(bool(self.delete_on_termination)).lower()
     if name == ADDRESS_FILTER:
         return [self.private_ip_address, *(entry["PrivateIpAddress"] for entry in self.private_ip_addresses)]
     return original(name, *more)

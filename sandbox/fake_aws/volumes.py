@@ -149,3 +149,11 @@ def _describe_attachment(attachment: Any) -> dict[str, Any]:
         "AttachTime": attachment.attach_time,
         "DeleteOnTermination": attachment.instance.block_device_mapping[attachment.device].delete_on_termination,
     }
+
+
+@wrap(EBSBackend)
+def _create_default_encryption_key(self: Any, original: Any) -> Any:
+    """moto makes it a customer managed key."""
+    arn = original()
+    kms_backends[self.account_id][self.region_name].describe_key(arn).key_manager = "AWS"
+    return arn

@@ -28,7 +28,7 @@ export type Address = { readonly elasticIp: string } | { readonly volumeId: stri
 const GIB = 2 ** 30;
 
 export async function runningInstances({ aws }: Cloud): Promise<Instance[]> {
-  const Filters = [{ Name: "instance-state-name", Values: ["pending", "running"] }];
+  const Filters = [{ Name: "instance-state-name", Values: ["running"] }];
   const { Reservations } = await aws("ec2", "describe_instances", { Filters });
   return Reservations.flatMap((reservation: Json) => reservation.Instances).map((description: Json) => ({
     id: description.InstanceId,
@@ -44,7 +44,7 @@ export async function dataVolumes({ aws }: Cloud): Promise<Volume[]> {
     id: VolumeId,
     bytes: Size * GIB,
     snapshotId: SnapshotId,
-    instanceId: Attachments?.[0]?.State === "detaching" ? undefined : Attachments?.[0]?.InstanceId,
+    instanceId: Attachments?.[0]?.State === "attached" ? Attachments[0].InstanceId : undefined,
     device: Attachments?.[0]?.Device,
   }));
   return volumes.filter(({ device }) => device !== "/dev/sda1" && device !== "/dev/xvda");

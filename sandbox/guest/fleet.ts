@@ -130,17 +130,22 @@ export class Fleet {
       disks: isFirstBoot ? [] : await Promise.all(volumes.map((volume) => this.take(volume))),
     });
     this.guests.set(instance.id, guest);
+    await this.cloud.setPower(instance.id, true);
   }
 
   private async retire(guest: Guest): Promise<void> {
     await guest.shutDown();
+    await this.cloud.setPower(guest.identity.instanceId, false);
     this.guests.delete(guest.identity.instanceId);
   }
 
   /** EC2 stops an instance that powers itself off. */
   private async notePowerOff(guest: Guest): Promise<void> {
     await guest.life;
-    await this.cloud.aws("ec2", "stop_instances", { InstanceIds: [guest.identity.instanceId] });
+    // It may be on its way to termination by now.
+    await this.cloud.aws("ec2", "stop_instances", { InstanceIds: [guest.identity.instanceId] }).catch((error) => {
+      if (error.code !== "IncorrectInstanceState") throw error;
+    });
   }
 
   /** As on EC2, volumes come after the boot has begun. Here they also come one by one, the last device first. */

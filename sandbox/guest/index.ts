@@ -1,4 +1,4 @@
-import { type Sandbox, startSandbox } from "..";
+import { AWS_DELAYS, type Sandbox, type SandboxOptions, startSandbox } from "..";
 import { Fleet } from "./fleet";
 import { guestImage, type Release } from "./image";
 import { servePackages } from "./packages";
@@ -17,21 +17,22 @@ export interface GuestSandbox {
   stop(): Promise<void>;
 }
 
-export interface GuestSandboxOptions {
+export interface GuestSandboxOptions extends SandboxOptions {
   /** The Debian packages that guests can install with apt. @default none, and apt reaches nothing */
   readonly packages?: readonly string[];
 }
 
 export async function startGuestSandbox(
   release: Release,
-  { packages }: GuestSandboxOptions = {},
+  { packages, ...options }: GuestSandboxOptions = {},
 ): Promise<GuestSandbox> {
   const image = await guestImage(release);
   const repository = packages?.length ? await servePackages(release, packages) : undefined;
-  const sandbox = await startSandbox().catch((error) => {
+  const sandbox = await startSandbox(options).catch((error) => {
     repository?.close();
     throw error;
   });
+  await sandbox.setDelays(AWS_DELAYS);
   const fleet = new Fleet(sandbox, image, repository?.port);
   const stopServers = () => {
     repository?.close();

@@ -33,11 +33,11 @@ async function main(): Promise<void> {
 function describePlan(region: string): string {
   const { AWS_ACCESS_KEY_ID, AWS_PROFILE = "default", AWS_ENDPOINT_URL } = process.env;
   const credentials = AWS_ACCESS_KEY_ID ? "the access key in your environment" : `your AWS profile "${AWS_PROFILE}"`;
-  return `This boots a host, grows its volume, replaces it, and checks that its data is still there.
+  return `This boots a host, grows its volume, replaces it, checks that its data is still there, and makes a bad edit.
 With ${credentials}, it creates in ${region}${AWS_ENDPOINT_URL ? ` at ${AWS_ENDPOINT_URL}` : ""}:
 
   - a VPC with a public subnet, a route table, an internet gateway and a security group that lets nothing in
-  - two t3.micro instances, one after the other, each with a root disk and a public address
+  - three t3.micro instances, two at a time at most, each with a root disk and a public address
   - a gp3 volume of 1 GiB, which grows to 2 GiB
   - an IAM role with its policy and instance profile
   - an SSM document, a few SSM parameters and a CloudWatch log group

@@ -25,7 +25,7 @@ export interface HostState {
   readonly bootOutputs: { release: string; note: string; dataMiB: string };
 }
 
-/** Boots a host, grows its volume, replaces it and finds its data again. Throws if any of that is not so. */
+/** Boots a host, grows its volume, replaces it, finds its data again, and survives a bad edit. Throws if any of that is not so. */
 export async function tellStory(stack: StoryStack, audience: Audience): Promise<void> {
   audience.narrate("1. Create a host. Its script leaves a note on the data volume, and `up` shows the boot.");
   const first = await deploy(stack, audience, { release: 1, sizeGiB: 1 });
@@ -37,7 +37,7 @@ export async function tellStory(stack: StoryStack, audience: Audience): Promise<
   const grown = await deploy(stack, audience, { release: 1, sizeGiB: 2 });
   assert.equal(grown.instanceId, first.instanceId, "Growing the volume replaced the host.");
 
-  audience.narrate("3. Edit the script. The host is replaced, and the new one mounts the same volume.");
+  audience.narrate("3. Edit the script. A new instance boots while the old one runs, and takes over its volume.");
   const second = await deploy(stack, audience, { release: 2, sizeGiB: 2 });
   assert.notEqual(second.instanceId, first.instanceId, "The edit did not replace the host.");
   assert.equal(second.bootOutputs.release, "2", "The edited script did not run.");
@@ -49,6 +49,14 @@ export async function tellStory(stack: StoryStack, audience: Audience): Promise<
     `${second.instanceId} read the note that ${first.instanceId} left: "${note}". ` +
       `The file system grew from ${first.bootOutputs.dataMiB} to ${second.bootOutputs.dataMiB} MiB.`,
   );
+
+  audience.narrate("4. Make a bad edit. The new instance fails, gives the volume back, and starts the old one again.");
+  await configure(stack, { release: "broken", sizeGiB: 2 });
+  const bad = await stack.run(["up", "--yes", "--skip-preview"], { onOutput: audience.onOutput });
+  assert.notEqual(bad.code, 0, "`up` did not fail.");
+  assert.ok(bad.output.includes("There is no release broken"), "`up` did not show why the boot failed.");
+  assert.match(bad.output, new RegExp(`${second.instanceId} .* serves again`), "The old instance does not serve.");
+  audience.narrate(`${second.instanceId} has survived the bad edit, and its readyWhen has found the note again.`);
 }
 
 export async function destroyStory(stack: StoryStack, audience: Audience): Promise<void> {
@@ -61,12 +69,16 @@ async function deploy(
   audience: Audience,
   { release, sizeGiB }: { release: number; sizeGiB: number },
 ): Promise<HostState & { output: string }> {
-  await pulumi(stack, ["config", "set-all", `--plaintext=release=${release}`, `--plaintext=sizeGiB=${sizeGiB}`]);
+  await configure(stack, { release, sizeGiB });
   const { output } = await pulumi(stack, ["up", "--yes", "--skip-preview"], audience);
   const { stdout } = await pulumi(stack, ["stack", "output", "--json"]);
   const host = { ...JSON.parse(stdout), sizeGiB, output };
   await audience.inspect?.(host);
   return host;
+}
+
+async function configure(stack: StoryStack, config: Record<string, string | number>): Promise<void> {
+  await pulumi(stack, ["config", "set-all", ...Object.entries(config).map((pair) => `--plaintext=${pair.join("=")}`)]);
 }
 
 async function pulumi(stack: StoryStack, args: string[], audience?: Audience): Promise<RunResult> {

@@ -30,6 +30,7 @@ const host = new Ec2Host(
     instanceType,
     image: "debian-13",
     userData: [{ file: "setup.sh", vars: { release: config.require("release") } }],
+    readyWhen: "test -s /data/note",
     volumes: { data: { sizeGiB: config.requireNumber("sizeGiB"), mountPath: "/data", onDelete: "delete" } },
   },
   { dependsOn: routed },

@@ -2,6 +2,11 @@
 set -euo pipefail
 
 echo "Setting up release ${release}"
+if [ "${release}" = broken ]; then
+  echo "There is no release ${release}" >&2
+  exit 1
+fi
+
 if [ -e /data/note ]; then
   echo "Found a note on the data volume: $(cat /data/note)"
 else
