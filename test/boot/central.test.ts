@@ -3,7 +3,7 @@ import { destroyStory, STORY_PROGRAM, tellStory } from "../../sandbox/guest/stor
 import { CLOUD_INIT, describeWithGuests } from "./harness";
 
 describeWithGuests("the central story", (lab, release) => {
-  it("keeps a file on the data volume through growth and a new host", async () => {
+  it("keeps a file on the data volume through growth, a new host and a bad edit", async () => {
     const { sandbox, fleet } = lab;
     const stack = await sandbox.stack({ program: STORY_PROGRAM });
     const run = (args, options) => stack.run(args, { ...options, signal: fleet.broken });
@@ -12,6 +12,7 @@ describeWithGuests("the central story", (lab, release) => {
       narrate: () => {},
       onOutput(chunk) {
         printed += chunk;
+        if (process.env.EC2_HOST_SHOW_UP) process.stdout.write(chunk);
       },
       async inspect({ instanceId, sizeGiB }) {
         const guest = await fleet.guest(instanceId);

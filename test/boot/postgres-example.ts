@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import type { Deployment, Stack } from "../../sandbox";
+import type { Deployment, SandboxOptions, Stack } from "../../sandbox";
 import { type Address, type GuestSandbox, startGuestSandbox } from "../../sandbox/guest";
 import { PASSWORD } from "./postgres-client";
 
@@ -8,18 +8,23 @@ const EXAMPLE = path.join(__dirname, "../../examples/postgres");
 /** QEMU shows every client on loopback to its guest as 10.0.2.2. */
 const CLIENTS = "10.0.2.0/24";
 
-export function startPostgresSandbox(): Promise<GuestSandbox> {
-  return startGuestSandbox("trixie", { packages: ["cron", "postgresql-17"] });
+export function startPostgresSandbox(options: SandboxOptions = {}): Promise<GuestSandbox> {
+  return startGuestSandbox("trixie", { ...options, packages: ["cron", "postgresql-17"] });
 }
 
-/** A copy of today's example that runs on what `packageAt` built, without the arguments which that release lacks. */
-export function exampleOn(entryPoint: string, unknownArguments: readonly string[]): string {
+const WORKING_TREE = path.join(__dirname, "../../dist/index.js");
+
+/** A copy of today's example without some arguments, for the working tree or for what `packageAt` built. */
+export function copyOfExample(without: readonly string[] = [], entryPoint = WORKING_TREE): string {
   // Inside a package's folder, its name resolves to that package.
-  const folder = fs.mkdtempSync(path.join(path.dirname(entryPoint), "postgres-"));
+  const parent = path.join(entryPoint, "../../.examples");
+  fs.mkdirSync(parent, { recursive: true });
+  const folder = fs.mkdtempSync(path.join(parent, "postgres-"));
+  process.once("exit", () => fs.rmSync(folder, { recursive: true, force: true }));
   fs.cpSync(EXAMPLE, folder, { recursive: true });
   const file = path.join(folder, "index.ts");
-  const isKnown = (line: string) => !unknownArguments.some((name) => line.trimStart().startsWith(`${name}:`));
-  fs.writeFileSync(file, fs.readFileSync(file, "utf8").split("\n").filter(isKnown).join("\n"));
+  const remove = (text: string, name: string) => text.replace(new RegExp(`${name}: (?:true|"\\w+"),?`), "");
+  fs.writeFileSync(file, without.reduce(remove, fs.readFileSync(file, "utf8")));
   return folder;
 }
 
@@ -27,22 +32,23 @@ export function exampleOn(entryPoint: string, unknownArguments: readonly string[
 export class PostgresExample {
   private revision = 1;
 
-  static async create(lab: GuestSandbox, program = EXAMPLE): Promise<PostgresExample> {
+  static async create(lab: GuestSandbox, program = copyOfExample()): Promise<PostgresExample> {
     const { Subnets } = await lab.sandbox.aws("ec2", "describe_subnets");
     const stack = await lab.sandbox.stack({ program, config: { subnetId: Subnets[0].SubnetId, clientCidr: CLIENTS } });
     await stack.setConfig("appPassword", PASSWORD, { secret: true });
-    return new PostgresExample(lab, stack);
+    return new PostgresExample(lab, stack, program);
   }
 
   private constructor(
     private readonly lab: GuestSandbox,
     readonly stack: Stack,
+    private readonly folder: string,
   ) {}
 
-  async tryUp(): Promise<Deployment> {
+  async tryUp(killer = new AbortController().signal): Promise<Deployment> {
     const { broken } = this.lab.fleet;
     const onOutput = process.env.EC2_HOST_SHOW_UP ? (chunk: string) => process.stdout.write(chunk) : undefined;
-    const update = await this.stack.up({ skipPreview: true, signal: broken, onOutput });
+    const update = await this.stack.up({ skipPreview: true, signal: AbortSignal.any([broken, killer]), onOutput });
     broken.throwIfAborted();
     return update;
   }
@@ -56,6 +62,11 @@ export class PostgresExample {
   /** Changes the user data, so that the next `up` replaces the host. */
   async edit(): Promise<void> {
     await this.stack.setConfig("revision", ++this.revision);
+  }
+
+  /** Makes a file of the example as it is in the repository, with this text at its end. */
+  append(name: string, text: string): void {
+    fs.writeFileSync(path.join(this.folder, name), fs.readFileSync(path.join(EXAMPLE, name), "utf8") + text);
   }
 
   /** The example has no fixed address, so its clients follow the data volume. */

@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { type Address, type GuestSandbox, until } from "../../sandbox/guest";
 import { unlessOff } from "../../sandbox/guest/guest";
+import { failed } from "../support/engine";
+import { instanceStates } from "./harness";
 import { assertIntact, recoveries, VolumeWatch } from "./postgres-checks";
 import { queryOnce, Writer } from "./postgres-client";
 import { PostgresExample, startPostgresSandbox } from "./postgres-example";
@@ -11,6 +13,7 @@ describe("examples/postgres, while a client writes", function () {
   let address: Address;
   let volumes: VolumeWatch;
   let writer: Writer;
+  const servers = [];
   const serving = () => lab.fleet.serving(address);
 
   this.timeout(20 * 60_000);
@@ -38,20 +41,81 @@ describe("examples/postgres, while a client writes", function () {
     assert.equal(await guest.run("systemctl is-active cron"), "active");
   });
 
-  it("is replaced with no row lost, nothing to recover, and one guest at a time on each volume", async () => {
+  /** Requires `servers`, and no others, to have answered and to have had the volumes, in that order. */
+  async function assertHistory(before) {
+    await assertIntact(lab, writer);
+    assert.deepEqual(writer.servers(), servers);
+    await volumes.assertPassedThrough(servers);
+    const silence = writer.silentSeconds(before);
+    console.log(`      ${writer.acknowledged.length} rows, and ${silence.toFixed(0)} s of silence`);
+  }
+  const movesOf = async (caller) =>
+    (await lab.sandbox.calls({ caller, dryRun: false }))
+      .filter(({ service, action, status }) => service === "ec2" && !action.startsWith("Describe") && status === 200)
+      .map(({ action }) => action)
+      .filter((action, index, all) => action !== all[index - 1]);
+  const newest = async () =>
+    (await lab.sandbox.calls({ action: "CreateDocument" })).at(-1).params.Name.match(/i-\w+$/)[0];
+
+  it("is handed over with no row lost, nothing to recover, and one guest at a time on each volume", async () => {
     const before = await writer.answered();
     await example.edit();
     await example.up();
-    const after = await writer.answered();
-
-    assert.notEqual(after.instanceId, before.instanceId);
-    assert.deepEqual(writer.servers(), [before.instanceId, after.instanceId]);
-    await assertIntact(lab, writer);
+    const successor = await newest();
+    servers.push(before.instanceId, successor);
+    await assertHistory(before);
     assert.equal(volumes.holders.size, 3);
-    await volumes.assertPassedThrough(writer.servers());
-    console.log(
-      `      ${writer.acknowledged.length} rows, and ${writer.silentSeconds(before).toFixed(0)} s of silence`,
+    assert.deepEqual(await movesOf(successor), ["StopInstances", "DetachVolume", "AttachVolume"]);
+    const denied = (await lab.sandbox.calls({ caller: successor })).filter(
+      ({ service, status }) => service === "ec2" && status !== 200,
     );
+    assert.ok(
+      denied.some(({ params }) => !params.DryRun),
+      "The rights did not arrive late.",
+    );
+    assert.equal((await instanceStates(lab))[before.instanceId], "terminated");
+  });
+
+  it("goes on serving through a package that does not exist", async () => {
+    const before = await writer.answered();
+    const { boots } = await serving();
+    example.append("packages.yaml", "  - no-such-package\n");
+    failed(await example.tryUp(), "boot-failed", new RegExp(`${before.instanceId} still serves`));
+    await assertHistory(before);
+    assert.deepEqual([await movesOf(await newest()), (await serving()).boots], [[], boots]);
+    example.append("packages.yaml", "");
+  });
+
+  it("gets its volumes back, with the rows that the new instance took, when the last line of a script fails", async () => {
+    const before = await writer.answered();
+    example.append("postgres.sh", "sleep 10\necho The last step has failed.\nexit 1\n");
+    failed(await example.tryUp(), "boot-failed", /The last step has failed/, /its readyWhen has passed/);
+    const successor = await newest();
+    servers.push(successor, before.instanceId);
+    await assertHistory(before);
+    const back = ["DetachVolume", "AttachVolume", "StartInstances"];
+    assert.deepEqual(await movesOf(successor), ["StopInstances", "DetachVolume", "AttachVolume", ...back]);
+    await until("the failed instances to stop", () => lab.fleet.running.length === 1);
+    example.append("postgres.sh", "");
+  });
+
+  it("is handed over without a deployer that is killed midway, and the next up only tidies up", async () => {
+    const before = await writer.answered();
+    const killer = new AbortController();
+    const detachments = async () => (await lab.sandbox.calls({ action: "DetachVolume", dryRun: false })).length;
+    const earlier = await detachments();
+    const update = example.tryUp(killer.signal);
+    await until("a detachment", async () => (await detachments()) > earlier, 900);
+    killer.abort();
+    assert.equal((await update).code, 137);
+    const successor = await newest();
+    servers.push(successor);
+    await assertHistory(before);
+
+    await example.up();
+    const alive = Object.entries(await instanceStates(lab)).filter(([, state]) => state !== "terminated");
+    assert.deepEqual(alive, [[successor, "running"]]);
+    assert.deepEqual((await example.stack.preview()).changes, []);
   });
 
   it("dumps the database with the command that cron runs", async () => {

@@ -11,7 +11,7 @@ const importsOf = (text) => Array.from(text.matchAll(IMPORT), ([, specifier]) =>
 /** Files that are read rather than imported. */
 const DATA = [
   /^(LICENSE|README\.md|PulumiPlugin\.yaml)$/,
-  /^agent\/(loader\.py|__main__\.py|ec2_host\/[\w@-]+\.(py|sh|service))$/,
+  /^agent\/(loader\.py|unpack\.py|__main__\.py|ec2_host\/[\w@-]+\.(py|sh|service))$/,
   /^dist\/schema\.json$/,
   /^policies\/(package\.json|PulumiPolicy\.yaml)$/,
   /dist\/\w+-third-party-notices\.txt$/,

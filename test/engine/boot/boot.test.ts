@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { failed, leniency, scenario, scenarioSince, succeeded } from "../../support/engine";
 import { FORMAT_1, packageAt } from "../../support/releases";
-import { changed, errors, GOOD_BOOT, simulatedHost } from "./simulated-host";
+import { GOOD_BOOT } from "./played-instance";
+import { changed, errors, simulatedHost } from "./simulated-host";
 
 const script = (body) => ({ content: `#!/bin/sh\n${body}\n` });
 const ESCAPES = "\x1b[2J<{%fg 1%}>";

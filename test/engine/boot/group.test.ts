@@ -2,11 +2,8 @@ import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import { failed, leniency, scenario, succeeded } from "../../support/engine";
 import { script } from "../host/harness";
-import { GOOD_BOOT, simulatedHost } from "./simulated-host";
-
-const BAD_BOOT = {
-  boot: { failures: [{ code: "script-failed", part: "runcmd", what: "failed", lines: [] }], outputs: {} },
-};
+import { BAD_BOOT, GOOD_BOOT } from "./played-instance";
+import { simulatedHost } from "./simulated-host";
 
 async function group(sandbox) {
   const volumes = { data: { sizeGiB: 1 } };
@@ -18,20 +15,20 @@ async function group(sandbox) {
   return hosts;
 }
 
-const touched = ({ changes }) => changes.filter(({ name }) => name.endsWith("-instance")).map(({ name }) => name[0]);
+const touched = ({ changes }) =>
+  changes.filter(({ op, name }) => op !== "delete" && name.endsWith("-instance")).map(({ name }) => name[0]);
 
 describe("a rolling group through the engine", () => {
   scenario("is deployed at once, and then replaced and resized one host at a time", async (sandbox) => {
     const hosts = await group(sandbox);
-    const interruptions = async () =>
-      (await sandbox.calls({ stack: hosts.stack.name })).filter(({ action }) =>
-        /^(Terminate|Stop)Instances/.test(action),
-      ).length;
+    const begun = async () =>
+      (await sandbox.calls({ stack: hosts.stack.name })).filter(({ action }) => /^(Run|Stop)Instances/.test(action))
+        .length;
     for (const edit of [{ userData: [script("echo 2")] }, { instanceType: "t3.large" }]) {
-      const [before, seen] = [await interruptions(), []];
+      const [before, seen] = [await begun(), []];
       const update = await hosts.up(edit, async (say) => {
         await sleep(1500);
-        seen.push((await interruptions()) - before);
+        seen.push((await begun()) - before);
         await say(GOOD_BOOT);
       });
       assert.deepEqual(
@@ -45,12 +42,16 @@ describe("a rolling group through the engine", () => {
   });
 
   scenario(
-    "spares the rest after a failure, in the next update too, and mends the failed host first",
+    "spares the rest after a failure, in the next update too, and mends the host that is down first",
     async (sandbox) => {
       const hosts = await group(sandbox);
-      const answers = [GOOD_BOOT, BAD_BOOT];
-      const edit = { userData: [script("echo 2")] };
-      assert.deepEqual(touched(failed(await hosts.up(edit, (say) => say(answers.shift())), "boot-failed")), ["a", "b"]);
+      const agents = [
+        (say) => say(GOOD_BOOT),
+        (_, { takeOver, instance }) => takeOver().then(() => instance.say(BAD_BOOT)),
+      ];
+      const edit = { userData: [script("echo 2")], rollback: false };
+      const bad = await hosts.up(edit, (...args) => agents.shift()(...args));
+      assert.deepEqual(touched(failed(bad, "boot-failed")), ["a", "b"]);
       assert.deepEqual(touched(failed(await hosts.run("up"), "boot-failed")), []);
       assert.deepEqual(touched(succeeded(await hosts.up({ userData: [script("echo 3")] }))), ["b", "a", "c"]);
 
@@ -61,7 +62,7 @@ describe("a rolling group through the engine", () => {
         { args: ["--continue-on-error", ...leniency(sandbox)] },
       );
       assert.notEqual(refused.code, 0);
-      assert.equal((await hosts.instances()).length, 2);
+      assert.deepEqual((await hosts.instances()).sort(), (await hosts.stack.outputs()).ids.sort());
     },
   );
 });

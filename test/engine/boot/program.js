@@ -2,7 +2,7 @@
 const aws = require("@pulumi/aws");
 const { Ec2Host } = require(process.env.HOST_PACKAGE || "ec2-host");
 
-const { args } = JSON.parse(process.env.HOST_SPEC);
+const { args, targetGroupArn } = JSON.parse(process.env.HOST_SPEC);
 const host = new Ec2Host("db", args);
 const group = (name, opts, description) => new aws.ec2.SecurityGroup(name, { description }, opts);
 
@@ -14,4 +14,7 @@ group(
 );
 group("depends-on", { dependsOn: host });
 
-for (const key of ["instanceId", "bootOutputs", "logGroupName", "roleName", "volumeIds"]) exports[key] = host[key];
+if (targetGroupArn) new aws.lb.TargetGroupAttachment("target", { targetGroupArn, targetId: host.instanceId });
+
+for (const key of ["instanceId", "publicIp", "bootOutputs", "logGroupName", "roleName", "volumeIds"])
+  exports[key] = host[key];

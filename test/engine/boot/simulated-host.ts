@@ -1,10 +1,7 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { settingsHash } from "../../../components/agent/protocol";
 import { succeeded } from "../../support/engine";
-import { encodeReport, report } from "../../unit/agent/reports";
-
-export const GOOD_BOOT = { boot: { failures: [], outputs: { token: "abc" } } };
+import { GOOD_BOOT, PlayedInstance } from "./played-instance";
 
 /** A stack with one host, whose agent the test plays. Real boots are in test/boot. */
 export async function simulatedHost(sandbox, initial = {}, { region = "us-east-1", program = "program.js" } = {}) {
@@ -17,32 +14,47 @@ export async function simulatedHost(sandbox, initial = {}, { region = "us-east-1
   const host = {
     aws,
     stack,
+    /** By id, the instances that have had a document. */
+    played: new Map(),
+    /** What program.js declares beside the host. */
+    spec: {},
     /** The folder of another version of ec2-host to run. */
     package: process.env.HOST_PACKAGE ?? "",
     args: { subnetId, instanceType: "t3.small", ...initial },
 
     run(command, edit = {}, options = {}) {
       host.args = { ...host.args, ...edit };
-      const env = { HOST_SPEC: JSON.stringify({ args: host.args }), HOST_PACKAGE: host.package };
+      const env = { HOST_SPEC: JSON.stringify({ ...host.spec, args: host.args }), HOST_PACKAGE: host.package };
       return stack[command]({ skipPreview: command === "up", env, ...options });
     },
 
-    /** Runs `up`, and has `agent` answer once for each instance and settings that it has not yet seen. */
-    async up(edit = {}, agent = (say) => say(GOOD_BOOT), args = []) {
+    /**
+     * Runs `up`, and has `agent` answer once for each instance and settings that it has not yet seen. An instance that
+     * is to say that it has booted well first takes over, if it has to.
+     */
+    async up(edit = {}, agent = (say) => say(GOOD_BOOT), args = [], signal = undefined) {
       let printed = "";
       let isRunning = true;
       const running = host
-        .run("up", edit, { args, onOutput: (chunk) => (printed += chunk) })
+        .run("up", edit, { args, signal, onOutput: (chunk) => (printed += chunk) })
         .finally(() => (isRunning = false));
       for (; isRunning; await sleep(500)) {
-        for (const { name, instanceId, hash, settings } of await unanswered()) {
-          const Value = (fields) => encodeReport(report({ settings: hash, attempt: settings.attempt, ...fields }));
-          const say = (fields) => aws("ssm", "put_parameter", { Name: name, Value: Value(fields), Overwrite: true });
+        for (const instance of await unanswered()) {
+          const { instanceId, settings } = instance;
+          const takeOver = async () => {
+            while (isRunning && !(await instance.rehearse())) await sleep(300);
+            if (isRunning) await instance.takeOver();
+          };
+          const say = async (fields) => {
+            const isGood = fields.boot?.failures.length === 0;
+            if (isGood && instance.mayBegin) await takeOver();
+            await instance.say(fields, isGood && instance.stage === "starting" ? "done" : instance.stage);
+          };
           const prints = async (text) => {
             while (isRunning && !printed.includes(text)) await sleep(200);
             return isRunning;
           };
-          await agent(say, { instanceId, settings, prints });
+          await agent(say, { instanceId, settings, prints, instance, takeOver });
         }
       }
       return running;
@@ -75,8 +87,11 @@ export async function simulatedHost(sandbox, initial = {}, { region = "us-east-1
     const written = calls.filter(({ status, time }) => status === 200 && !answered.has(time));
     return written.map(({ params: { Name: name, Content }, time }) => {
       answered.add(time);
-      const settings = JSON.parse(JSON.parse(Content).mainSteps[0].inputs.runCommand[1].slice(1));
-      return { name, instanceId: name.match(/i-\w+$/)[0], hash: settingsHash(Content), settings };
+      const [instanceId] = name.match(/i-\w+$/);
+      const instance = host.played.get(instanceId) ?? new PlayedInstance(sandbox, instanceId, region);
+      host.played.set(instanceId, instance);
+      instance.read(name, Content);
+      return instance;
     });
   }
 

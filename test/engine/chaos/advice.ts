@@ -1,4 +1,6 @@
+import { split } from "shlex";
 import { succeeded } from "../../support/engine";
+import { runCommands } from "../hand-over/commands";
 import { newEntry, placeOf } from "./edits";
 import { entryOf } from "./ledger";
 
@@ -68,6 +70,12 @@ const ADVICE = {
   "volume-detached": refresh,
   "volume-not-modified": refresh,
   "update-unfinished"() {},
+  "boot-failed"(user, text) {
+    user.flags = split(/pulumi up (--replace .*)/.exec(text)?.[1] ?? "");
+  },
+  "no-verdict": (user, text) => runCommands(user.world.sandbox, text),
+  "predecessor-has-volumes": (user, text) => runCommands(user.world.sandbox, text),
+  "swap-with-replacement": ({ args }) => Object.assign(args, { rollback: false }),
 };
 
 /** The provider's own errors, which have no code. The remedies are the manual's. */

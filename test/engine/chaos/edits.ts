@@ -30,7 +30,9 @@ const ofHost = (change) => (user, _which, n) => Object.assign(user.args, change(
 
 /** Edits one of the volumes, if there is any. */
 const withVolume = (edit) => (user, which, n) => {
-  const keys = Object.keys(user.args.volumes).sort();
+  const keys = Object.keys(user.args.volumes)
+    .filter((key) => key !== user.servedKey)
+    .sort();
   const unprotected = keys.filter((key) => user.args.volumes[key].onDelete !== "protect");
   const key = pick(user.sparesProtected && unprotected.length > 0 ? unprotected : keys, which);
   return key && edit(user, key, n);
@@ -82,4 +84,14 @@ export const EDITS = {
   revert(user) {
     user.args = structuredClone(user.previous);
   },
+};
+
+/** For a host that waits for its boot. */
+export const HAND_OVER_EDITS = {
+  secret: ofHost((_, n) => ({ secrets: { key: `value ${n}` } })),
+  sameZone: ofHost(({ subnetId }, n, { subnets }) => ({ subnetId: other(subnets.slice(0, 2), subnetId, n) })),
+  // One edit in three turns these off.
+  rollback: ofHost((_, n) => ({ rollback: n % 3 > 0 })),
+  handOver: ofHost((_, n) => ({ handOver: n % 3 > 0 })),
+  snapshot: ofVolume(({ snapshotBeforeReplace }) => ({ snapshotBeforeReplace: !snapshotBeforeReplace })),
 };

@@ -6,7 +6,7 @@ import { IMAGE_PARAMETERS } from "./world";
 export const launchOf = ({ subnetId, image, userData, agent }) => JSON.stringify([subnetId, image, userData, agent]);
 
 /** Requires EC2 to hold what the program asks for, under the ids that the stack exports. */
-export async function assertDeployed(world, args, { instanceId, volumeIds }) {
+export async function assertDeployed(world, args, { instanceId, volumeIds, publicIp }) {
   const { aws } = world.sandbox;
   const instance = (await world.instances()).find(({ InstanceId }) => InstanceId === instanceId);
   assert.ok(instance, `up succeeded, but ${instanceId} is terminated`);
@@ -34,6 +34,10 @@ export async function assertDeployed(world, args, { instanceId, volumeIds }) {
     assert.ok(fits(volume, args, world.zones), `up succeeded, but ${volume.key} has another zone, key or snapshot`);
     const actual = [volume.entry.sizeGiB, volume.entry.type];
     assert.deepEqual(actual, [sizeGiB, type], `up succeeded, but ${volume.key} has another size or type`);
+  }
+  if (args.elasticIp) {
+    const [address] = (await aws("ec2", "describe_addresses", { PublicIps: [publicIp] })).Addresses;
+    assert.equal(address.InstanceId, instanceId, "up succeeded, but the Elastic IP is elsewhere");
   }
   if (args.agent) {
     assert.deepEqual(await world.listedFor(instanceId), ids, "up succeeded, but the agent is told of other volumes");

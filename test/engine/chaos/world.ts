@@ -60,7 +60,7 @@ export async function createWorld(sandbox) {
 
     async hasFinalSnapshot(id) {
       const { Snapshots } = await aws("ec2", "describe_snapshots", { Filters: [{ Name: "volume-id", Values: [id] }] });
-      return Snapshots.some(({ Description }) => Description !== BY_HAND);
+      return Snapshots.some(({ Description = "" }) => Description !== BY_HAND && !Description.endsWith("took over"));
     },
 
     /** The ids of the volumes that an instance's SSM document lists, if it has one. */
@@ -68,8 +68,8 @@ export async function createWorld(sandbox) {
       const [created] = await sandbox.calls({ action: "CreateDocument", stack: stack.name, containing: instanceId });
       const document = created && (await aws("ssm", "get_document", { Name: created.params.Name }).catch(() => {}));
       if (!document) return undefined;
-      const settings = JSON.parse(document.Content).mainSteps[0].inputs.runCommand[1];
-      return [...new Set(settings.match(/\bvol-\w+/g))].sort();
+      const settings = JSON.parse(JSON.parse(document.Content).mainSteps[0].inputs.runCommand[1].slice(1));
+      return settings.volumes.map(({ volumeId }) => volumeId).sort();
     },
   };
 }
