@@ -1,19 +1,19 @@
 import type * as aws from "@pulumi/aws";
 import * as pulumi from "@pulumi/pulumi";
-import { connectAgent } from "./agent/connect";
+import { type ConnectArgs, connectAgent } from "./agent/connect";
 import type { PreparedAgent } from "./agent/prepare";
 import type { CheckedHost } from "./arguments/check";
 import type { Protection } from "./child-names";
 import { createDestroyGuard } from "./destroy-guard";
 import { withAftermath } from "./hand-over/failure";
-import { keepPredecessors, noVerdict, predecessorRefusals } from "./hand-over/predecessors";
+import { confirmLetGo, keepPredecessors, noVerdict } from "./hand-over/predecessors";
 import { createRecoveryAlarm } from "./instance/alarm";
 import { confirmLaunch, type Launched } from "./instance/confirm";
 import { allocateElasticIp, associateElasticIp, type ElasticIp } from "./network/address";
 import type { Plan } from "./plan";
 import type { History } from "./records/open";
-import { refuse, refuseIfAny } from "./refusal";
-import { derivedFrom, known, knownValue, resolved, UNKNOWN } from "./sdk/unknown";
+import { refuse } from "./refusal";
+import { derivedFrom, known, resolved, UNKNOWN } from "./sdk/unknown";
 import { attachVolumes, waitForRelease } from "./volumes/attach";
 import { confirmAttachments } from "./volumes/confirm";
 import type { CreatedVolume } from "./volumes/create";
@@ -51,11 +51,9 @@ export async function bootHost(host: CheckedHost, plan: Plan, children: Children
       ...{ plan: plan.replacement, childIds: plan.childIds.stored, records: history.records, last: history.last },
     });
     if (launched.id) pending = launched.pending;
-    if (launched.id && !launched.handOver && host.operation === "update") {
-      const volumeIds = (await Promise.all(volumes.map(({ id }) => knownValue(id)))).filter((id) => id !== undefined);
-      const belongings = { volumeIds, allocationId: await knownValue(address?.allocationId) };
-      const obstacle = { reason: plan.replacement.mode.reason, region };
-      refuseIfAny(host, await predecessorRefusals(host, launched.predecessors, belongings, obstacle));
+    if (launched.id && !launched.handOver) {
+      const things = { volumes, allocationId: address?.allocationId };
+      await confirmLetGo(host, launched.predecessors, things, { reason: plan.replacement.mode.reason, region });
     }
     return await tieToInstance(host, plan, children, { launched, address, region });
   } catch (error) {
@@ -70,13 +68,13 @@ interface Ties {
 }
 
 async function tieToInstance(host: CheckedHost, plan: Plan, children: Children, ties: Ties): Promise<AfterBoot> {
-  const { history, instance, agent, volumes } = children;
+  const { instance, agent, volumes } = children;
   const { launched, address, region } = ties;
-  const { leaving } = plan.volumes;
-  const { keepsOld, mode } = plan.replacement;
-  const isPending = launched.pending !== undefined;
+  const { keepsOld } = plan.replacement;
   // The provider must not tie anything to an instance that has yet to take over, or that the engine failed to launch.
-  const isHeldBack = isPending ? launched.handOver || (!address && volumes.length === 0) : !launched.id && keepsOld;
+  const isHeldBack = launched.pending
+    ? launched.handOver || (!address && volumes.length === 0)
+    : !launched.id && keepsOld;
   const connect = () => ({
     association: address && associateElasticIp(host, address, instance),
     alarm: createRecoveryAlarm(host, instance),
@@ -85,21 +83,9 @@ async function tieToInstance(host: CheckedHost, plan: Plan, children: Children, 
   const snapshots = takeSnapshots(host, volumes, instance, launched.snapshots);
   // The host would wait for its volumes, and give up, while a large snapshot is made.
   if (!launched.isSame) await announceSnapshots(host, snapshots);
-  const connected =
-    agent &&
-    (await connectAgent(host, agent, {
-      instance,
-      isKnownInstance: launched.isSame,
-      isFormat1: history.isFormat1,
-      volumes,
-      isVolumeLeaving: leaving.length > 0 && !launched.pending,
-      waits: host.values.waitForBoot || launched.predecessors.length > 0,
-      handOver: launched.handOver,
-      isPending,
-      keepsOld: mode.kind !== "delete first" && (launched.predecessors.length > 0 || !launched.id),
-    }));
+  const connected = agent && (await connectAgent(host, agent, connectArgs(host, plan, children, launched)));
   const verdict = Promise.resolve(connected?.outputs);
-  await waitForRelease(host, leaving, instance, verdict);
+  await waitForRelease(host, plan.volumes.leaving, instance, verdict);
   // The agent can only let go of a volume that its settings have listed.
   const settings = (): pulumi.Resource[] => [launched.record, ...(connected?.resources() ?? []), ...snapshots];
   const guard = (rest: (pulumi.Resource | undefined)[]) => {
@@ -131,6 +117,21 @@ async function tieToInstance(host: CheckedHost, plan: Plan, children: Children, 
     publicIp: address?.publicIp ?? association?.publicIp ?? instance.publicIp,
     // If they depended on the report, deleting it would take their users along before the new host has booted.
     bootOutputs: pulumi.unsecret(derivedFrom<Record<string, string>>(instance.id, shown)),
+  };
+}
+
+function connectArgs(host: CheckedHost, plan: Plan, children: Children, launched: Launched): ConnectArgs {
+  const { id, isSame, predecessors, pending, handOver } = launched;
+  return {
+    instance: children.instance,
+    volumes: children.volumes,
+    isFormat1: children.history.isFormat1,
+    isKnownInstance: isSame,
+    isVolumeLeaving: plan.volumes.leaving.length > 0 && !pending,
+    waits: host.values.waitForBoot || predecessors.length > 0,
+    handOver,
+    isPending: pending !== undefined,
+    keepsOld: plan.replacement.mode.kind !== "delete first" && (predecessors.length > 0 || !id),
   };
 }
 

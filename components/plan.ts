@@ -127,7 +127,7 @@ async function runChecks(host: CheckedHost, identity: Identity, plan: Plan): Pro
     volumes.volumes.some(({ isSwapped }) => isSwapped);
   return [
     volumes,
-    ...changeChecks(host, instance),
+    ...changeChecks(host, instance, Boolean(replacement.pending)),
     spot,
     { refusals: launch, warnings: [] },
     address,

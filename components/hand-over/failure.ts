@@ -11,7 +11,7 @@ import { describeRefusal, refusal } from "../refusal";
 import { plainError } from "../sdk/errors";
 import { resolved } from "../sdk/unknown";
 import { describeAftermath } from "./aftermath";
-import { isServing, readHoldings } from "./holdings";
+import { type Holdings, isServing, readHoldings } from "./holdings";
 import type { Pending } from "./standing";
 
 const POLL_MS = 1000;
@@ -31,8 +31,10 @@ async function lookAfter(host: Host, before: Pending, region: string): Promise<s
   const pending = { ...before, lastReport: await readReport(host, before.report) };
   if (isGoodBoot(pending.lastReport)) return undefined;
   const holdings = await readHoldings(host, pending);
-  if (!isServing(holdings)) return [...describeAftermath({ ...pending, ...holdings, region }), WHAT_NEXT];
-  const [isReady] = await Promise.all([awaitReadiness(host, pending, before), stopEarlierFailures(host, pending)]);
+  const [isReady] = await Promise.all([
+    isServing(holdings) ? awaitReadiness(host, pending, before) : undefined,
+    stopEarlierFailures(host, pending, holdings),
+  ]);
   const { publicIp } = (await describeInstance(host, pending.served.id)) ?? {};
   return [...describeAftermath({ ...pending, ...holdings, region, isReady, publicIp }), WHAT_NEXT];
 }
@@ -57,9 +59,10 @@ async function awaitReadiness(
 }
 
 /** Only the newest instance that failed stays running, for inspection. The others are deleted with the old one. */
-async function stopEarlierFailures(host: Host, { served, predecessors }: Pending): Promise<void> {
+async function stopEarlierFailures(host: Host, { served, predecessors }: Pending, { away }: Holdings): Promise<void> {
+  const spared = [served.id, ...away.map(({ holder }) => holder)];
   const stops = predecessors.map(async (instanceId) => {
-    if (instanceId === served.id || (await stateOf(host, instanceId)) !== "running") return;
+    if (spared.includes(instanceId) || (await stateOf(host, instanceId)) !== "running") return;
     const name = childNames(host.name).stoppedInstance(instanceId);
     const options = { parent: host.parent, protect: false };
     await resolved(new aws.ec2transitgateway.InstanceState(name, { instanceId, state: "stopped" }, options).urn);

@@ -1,13 +1,21 @@
 // What an earlier instance that Pulumi has yet to delete means for an update.
+import type * as pulumi from "@pulumi/pulumi";
 import type { Host } from "../host";
 import { startCommand } from "../instance/states";
 import { findInstances, stateOf } from "../lookups/instances";
-import { type Component, type Refusal, refusal, refusalIf, refuse } from "../refusal";
+import { type Component, type Refusal, refusal, refusalIf, refuse, refuseIfAny } from "../refusal";
+import { knownValue } from "../sdk/unknown";
+import { type CreatedVolume, idsOf } from "../volumes/create";
 import { addressHolder } from "./holdings";
 
-export interface Belongings {
+interface Belongings {
   readonly volumeIds: readonly string[];
   readonly allocationId?: string;
+}
+
+interface Obstacle {
+  readonly reason?: string;
+  readonly region: string;
 }
 
 /** Without a hand-over nothing makes a predecessor let go, and Pulumi deletes it only after the rest has succeeded. */
@@ -15,7 +23,7 @@ export async function predecessorRefusals(
   host: Component,
   predecessors: readonly string[],
   { volumeIds, allocationId }: Belongings,
-  { reason, region }: { readonly reason?: string; readonly region: string },
+  { reason, region }: Obstacle,
 ): Promise<Refusal[]> {
   if (predecessors.length === 0) return [];
   const [withVolumes, withAddress] = await Promise.all([
@@ -31,6 +39,18 @@ export async function predecessorRefusals(
     `  aws ec2 terminate-instances --region ${region} --instance-ids ${holders}`,
     `  aws ec2 wait instance-terminated --region ${region} --instance-ids ${holders}`,
   );
+}
+
+/** The same after a launch, as an update that was killed may have left a predecessor that no record had. */
+export async function confirmLetGo(
+  host: Host,
+  predecessors: readonly string[],
+  things: { readonly volumes: readonly CreatedVolume[]; readonly allocationId?: pulumi.Output<string> },
+  obstacle: Obstacle,
+): Promise<void> {
+  if (host.operation !== "update" || predecessors.length === 0) return;
+  const belongings = { volumeIds: await idsOf(things.volumes), allocationId: await knownValue(things.allocationId) };
+  refuseIfAny(host, await predecessorRefusals(host, predecessors, belongings, obstacle));
 }
 
 export function noVerdict(consequence: string): Refusal {

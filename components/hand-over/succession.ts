@@ -10,7 +10,8 @@ import { readVolume } from "../lookups/volumes";
 import type { HandOverRecord, Records, Served, Succession } from "../records/format";
 import type { LastUpdate } from "../records/last-update";
 import { known, knownValue } from "../sdk/unknown";
-import type { CreatedVolume } from "../volumes/create";
+import { type CreatedVolume, idsOf } from "../volumes/create";
+import { dueSnapshots } from "../volumes/snapshots";
 import { addressHolder } from "./holdings";
 import type { ReplacementPlan } from "./plan";
 import { digestOf } from "./retry";
@@ -64,8 +65,7 @@ async function servedOf(host: CheckedHost, args: SuccessionArgs): Promise<Served
   }
   const old = servedId ? (plan.old ?? (await describeInstance(host, servedId))) : undefined;
   if (!old) return undefined;
-  const wanted = await Promise.all(args.volumes.map(({ id }) => knownValue(id)));
-  const managed = new Set([...wanted, ...records.volumes.map(({ id }) => id)]);
+  const managed = new Set([...(await idsOf(args.volumes)), ...records.volumes.map(({ id }) => id)]);
   const own = attachmentsOf(old).filter(({ volumeId }) => managed.has(volumeId));
   const allocationId = await knownValue(args.allocationId);
   const isRecorded = old.id === records.instance?.id;
@@ -89,14 +89,12 @@ function rootKeyOf({ rootBlockDevices: [root] }: LiveInstance): string | undefin
 }
 
 async function handOverOf(host: CheckedHost, args: SuccessionArgs, served: Served): Promise<HandOverRecord> {
-  const ids = await Promise.all(args.volumes.map(({ id }) => knownValue(id)));
-  const volumeIds = [...new Set([...ids.filter((id) => id !== undefined), ...Object.keys(served.devices)])];
+  const volumeIds = [...new Set([...(await idsOf(args.volumes)), ...Object.keys(served.devices)])];
   const live = await Promise.all(volumeIds.map((id) => readVolume(host, id)));
-  const flagged = args.volumes.filter(({ planned }) => planned.snapshotBeforeReplace).map(({ id }) => knownValue(id));
   return {
     allocationId: await knownValue(args.allocationId),
     keys: await customerKeys(host, [served.rootKey, ...live.map((volume) => volume?.kmsKeyId)]),
-    snapshots: (await Promise.all(flagged)).filter((id) => id !== undefined),
+    snapshots: dueSnapshots(args.volumes),
     rollback: host.values.rollback,
     until: new Date((Math.floor(Date.now() / DAY_MS) + DAYS_OF_RIGHTS + 1) * DAY_MS).toISOString(),
     tried: known(digestOf(host)) ?? "",

@@ -9,13 +9,14 @@ import { stoppedWarning } from "./states";
 
 const PASSED: CheckResult = { refusals: [], warnings: [] };
 
-export function changeChecks(host: CheckedHost, plan: InstancePlan): CheckResult[] {
+/** `isPending` says that the instance has yet to take over, in which case the error will say that it is stopped. */
+export function changeChecks(host: CheckedHost, plan: InstancePlan, isPending: boolean): CheckResult[] {
   return [
     protection(host, plan),
     rootSize(host, plan),
     recovery(host, plan),
     leftovers(host, plan),
-    stopped(host, plan),
+    isPending ? PASSED : stopped(host, plan),
   ];
 }
 

@@ -4,7 +4,7 @@ import type { CheckedHost } from "../arguments/check";
 import { childNames } from "../child-names";
 import type { Identity } from "../records/identity";
 import { recordVolume } from "../records/write";
-import { derivedFrom, type Maybe, UNKNOWN } from "../sdk/unknown";
+import { derivedFrom, knownValue, type Maybe, UNKNOWN } from "../sdk/unknown";
 import { mergeTags } from "../tags";
 import { performanceOf } from "./limits";
 import { confirmModification } from "./modify";
@@ -28,6 +28,11 @@ export function createVolumes(
   return planned.map((volume) =>
     volume.volumeId ? useVolume(host, identity, volume) : createVolume(host, identity, volume),
   );
+}
+
+/** The ids of those that exist. */
+export async function idsOf(volumes: readonly CreatedVolume[]): Promise<string[]> {
+  return (await Promise.all(volumes.map(({ id }) => knownValue(id)))).filter((id) => id !== undefined);
 }
 
 /** Pulumi's option that finds a volume's child under the keys that the volume had. */

@@ -27,6 +27,14 @@ describe("a hand-over that fails", () => {
     await host.assertConverged();
   });
 
+  scenario("leaves the old instance untouched if the new one never reaches SSM", async (sandbox) => {
+    const host = await database(sandbox, { bootTimeoutMinutes: 1 });
+    const { instanceId: old, roleName } = await host.boot();
+    assert.match(errorOf(await host.run("up", release(2)), "no-report"), new RegExp(`${old} still serves`));
+    assert.deepEqual(await host.moves(), ["pulumi RunInstances"]);
+    assert.doesNotMatch(JSON.stringify(await host.statements(roleName)), /StopInstances/);
+  });
+
   scenario("for a right that is denied goes on once it is allowed, or without a hand-over", async (sandbox) => {
     const host = await database(sandbox);
     const { instanceId: old, roleName: RoleName } = await host.boot();

@@ -27,7 +27,8 @@ describe("a hand-over", () => {
       instance.beforeStep = async () => assert.notEqual(await host.stateOf(old), "terminated");
       await say(GOOD_BOOT);
     });
-    assert.deepEqual(changed(succeeded(update)), changed(preview));
+    const own = (run) => changed(run).filter((change) => change.includes(" db-"));
+    assert.deepEqual(own(succeeded(update)), own(preview));
     assert.deepEqual(await host.moves(), [
       ...["pulumi RunInstances", ...HAND_OVER, "agent AssociateAddress", "agent CreateSnapshot"],
       ...["pulumi AssociateAddress", "pulumi TerminateInstances"],
