@@ -121,7 +121,7 @@ async function tieToInstance(host: CheckedHost, plan: Plan, children: Children, 
 }
 
 function connectArgs(host: CheckedHost, plan: Plan, children: Children, launched: Launched): ConnectArgs {
-  const { id, isSame, predecessors, pending, handOver } = launched;
+  const { id, isSame, predecessors, pending, handOver, record } = launched;
   return {
     instance: children.instance,
     volumes: children.volumes,
@@ -130,6 +130,7 @@ function connectArgs(host: CheckedHost, plan: Plan, children: Children, launched
     isVolumeLeaving: plan.volumes.leaving.length > 0 && !pending,
     waits: host.values.waitForBoot || predecessors.length > 0,
     handOver,
+    record,
     isPending: pending !== undefined,
     keepsOld: plan.replacement.mode.kind !== "delete first" && (predecessors.length > 0 || !id),
   };

@@ -12,14 +12,14 @@ import { grantVolumeAccess, type VolumeAccess } from "./volume-access";
 import { lastKnownOutputs, waitForHost } from "./wait";
 
 export interface ConnectArgs extends VolumeAccess {
-  /** Whether an earlier update launched and recorded the instance. */
-  readonly isKnownInstance: boolean;
   /** Whether the update needs the host's verdict. */
   readonly waits: boolean;
   /** Whether the instance has yet to show that it can take another's place. */
   readonly isPending: boolean;
   /** Whether an earlier instance still needs its document and its report. */
   readonly keepsOld: boolean;
+  /** An instance that is not on record must not take over, as no later update would know who has the volumes. */
+  readonly record: pulumi.Resource;
 }
 
 export interface ConnectedAgent {
@@ -57,7 +57,7 @@ export async function connectAgent(
   const document = await createDocument(host, {
     name,
     content,
-    dependsOn: [parameter, ...(access ?? []), ...agent.launchAfter],
+    dependsOn: [args.record, parameter, ...(access ?? []), ...agent.launchAfter],
     keepsOld,
     mayChange: args.isKnownInstance && (!wanted || wanted !== earlier?.settings),
   });

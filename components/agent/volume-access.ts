@@ -14,6 +14,8 @@ export interface VolumeAccess {
   readonly isVolumeLeaving: boolean;
   /** Whether the last good update was made in format 1. */
   readonly isFormat1: boolean;
+  /** Whether an earlier update launched and recorded the instance. */
+  readonly isKnownInstance: boolean;
   readonly handOver?: HandOver;
 }
 
@@ -25,7 +27,7 @@ export interface VolumeAccess {
 export function grantVolumeAccess(
   { name, parent }: Component,
   agent: PreparedAgent,
-  { instance, volumes, isVolumeLeaving, isFormat1, handOver }: VolumeAccess,
+  { instance, volumes, isVolumeLeaving, isFormat1, isKnownInstance, handOver }: VolumeAccess,
 ): pulumi.Resource[] {
   if (volumes.length === 0 && !handOver) return [];
   const names = childNames(name);
@@ -49,6 +51,8 @@ export function grantVolumeAccess(
   return [
     grant(names.volumePolicy, volumes, {
       replaceOnChanges: isVolumeLeaving ? ["policy"] : [],
+      // A preview could only show the old instance's rights turning into an unknown value.
+      hideDiffs: isKnownInstance ? [] : ["policy"],
       aliases: first ? [{ name: formerName(first) }] : [],
     }),
     ...protectedOthers.map((volume) => grant(formerName(volume), [volume], { protect: false })),

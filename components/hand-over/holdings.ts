@@ -1,8 +1,7 @@
 // Who has the host's volumes and Elastic IP now. The stack's state cannot tell, as the agent moves them.
 import * as aws from "@pulumi/aws";
-import { type InstanceState, stateOf } from "../lookups/instances";
+import { findInstances, type InstanceState, stateOf } from "../lookups/instances";
 import { lookUp, unlessMissing } from "../lookups/lookup";
-import { attachedTo } from "../lookups/volumes";
 import type { Component } from "../refusal";
 import type { Pending } from "./standing";
 
@@ -16,21 +15,18 @@ export interface Holdings {
 }
 
 export async function readHoldings(host: Component, { id, served, predecessors }: Pending): Promise<Holdings> {
-  const volumeIds = Object.keys(served.devices);
-  const instances = [...new Set([served.id, id, ...predecessors])];
-  const [old, successor, held, address] = await Promise.all([
+  const ours = [served.id, id, ...predecessors];
+  const find = async ([volumeId, device]: [string, string]) => {
+    const holders = await findInstances(host, { "block-device-mapping.volume-id": [volumeId] });
+    return { volumeId, device, holder: ours.find((each) => holders.includes(each)) ?? holders[0] };
+  };
+  const [old, successor, volumes, address] = await Promise.all([
     stateOf(host, served.id),
     stateOf(host, id),
-    Promise.all(instances.map((instance) => attachedTo(host, instance, volumeIds))),
+    Promise.all(Object.entries(served.devices).map(find)),
     addressHolder(host, served.allocationId),
   ]);
-  const away = Object.entries(served.devices)
-    .map(([volumeId, device]) => ({
-      volumeId,
-      device,
-      holder: instances[held.findIndex((ids) => ids.includes(volumeId))],
-    }))
-    .filter(({ holder }) => holder !== served.id);
+  const away = volumes.filter(({ holder }) => holder !== served.id);
   return { old, successor, away, lacksAddress: Boolean(served.allocationId) && address !== served.id };
 }
 

@@ -14,14 +14,14 @@ type Described = Pick<CheckedHost, "name" | "values" | "userData"> & {
 };
 
 /** One sentence, with the arguments that cause it. */
-export function describeCauses(host: Described, live: LiveInstance, causes: readonly Cause[]): string {
+export function describeCauses(host: Described, live: LiveInstance, causes: readonly Cause[], id = live.id): string {
   if (causes.some(({ argument }) => !argument))
     return `${live.id} (${host.name}) has failed to take over, and is replaced.`;
   const verb = causes.every(({ kind }) => kind === "possible") ? "may replace" : "replaces";
   const names = causes.map(({ argument }) =>
     argument === "userData" ? `userData${changedParts(host, live)}` : argument,
   );
-  return `The change to ${names.join(" and ")} ${verb} ${live.id} (${host.name}).`;
+  return `The change to ${names.join(" and ")} ${verb} ${id} (${host.name}).`;
 }
 
 /** After a failed replacement, `live` is the instance that failed, and `old` the one that served before it. */
@@ -32,7 +32,7 @@ export function explainReplacement(
 ): string | undefined {
   if (!old || causes.length === 0) return undefined;
   const consequences = [...downtime(host, old, mode), disks(host, old), addresses(host, old), image(host, old, causes)];
-  const cause = live ? describeCauses(host, live, causes) : `A new instance replaces ${old.id} (${host.name}).`;
+  const cause = live ? describeCauses(host, live, causes, old.id) : `A new instance replaces ${old.id} (${host.name}).`;
   return [cause, ...consequences.map((line) => `  ${line}`)].join("\n");
 }
 

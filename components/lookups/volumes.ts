@@ -29,7 +29,6 @@ export async function readVolume(host: Component, id: string): Promise<LiveVolum
 
 /** Those of the volumes that are attached to the instance. */
 export async function attachedTo(host: Component, instanceId: string, ids: string[]): Promise<string[]> {
-  if (ids.length === 0) return [];
   const filters = [
     { name: "volume-id", values: ids },
     { name: "attachment.instance-id", values: [instanceId] },

@@ -61,6 +61,7 @@ function createRecord(
       deleteBeforeReplace: false,
       protect: false,
       retainOnDelete: false,
+      hideDiffs: ["insecureValue"],
     },
   );
 }

@@ -44,8 +44,18 @@ const WITH_AGENT = {
   "settings are stored but not published": [refused("UpdateDocumentDefaultVersion", ADD_UNPROTECTED), REVERT],
 };
 
+const HANDING_OVER = {
+  "an instance that could not be recorded does not take over": [
+    { ...refused("PutParameter", edit("userData", 0, 1)), continuesOnError: true },
+    edit("userData", 0, 2),
+  ],
+};
+
 describe("failures at the worst moment", () => {
   for (const [title, steps] of Object.entries({ ...WITHOUT_AGENT, ...WITH_AGENT })) {
     scenario(title, (sandbox) => play(sandbox, { title, agent: title in WITH_AGENT, steps }));
+  }
+  for (const [title, steps] of Object.entries(HANDING_OVER)) {
+    scenario(title, (sandbox) => play(sandbox, { title, agent: true, handsOver: true, steps }));
   }
 });

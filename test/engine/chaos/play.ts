@@ -80,6 +80,8 @@ class User {
     const onOutput = (text) => {
       if (/aws:(?:ssm:Document|iam:RolePolicy) \S+ (?:created|updated)|waiting for|sending/.test(text))
         this.wakeAgent().catch(() => {});
+      // With that flag, Pulumi hangs if a deletion fails ahead of a delete-first replacement.
+      if (continuesOnError && /deleting failed/.test(text)) setTimeout(() => killer.abort(), 15_000).unref();
       events += text.match(ENGINE_EVENT)?.length ?? 0;
       if (events >= killAtEvent) setTimeout(() => killer.abort(), killDelayMs);
     };
@@ -88,6 +90,11 @@ class User {
     const args = [...this.flags.splice(0), ...(continuesOnError ? ["--continue-on-error"] : [])];
     const run = await this.world.run("up", this.args, { skipPreview: !preview, args, onOutput, signal: killer.signal });
     this.lastOutput = run.output;
+    // As the manual says. With that flag, Pulumi can lose track of which instance it has failed to delete.
+    if (continuesOnError && /snapshot integrity failure/.test(run.output)) {
+      this.log.push("    followed: the manual's advice to repair the state");
+      for (const command of [["cancel"], ["state", "repair"]]) await this.world.stack.run([...command, "--yes"]);
+    }
     this.toldToRefresh ||= INTERRUPTED.test(run.output);
     const { subnetId, instanceType, image, userData, volumes } = this.args;
     this.log.push(`  up ${JSON.stringify([subnetId, instanceType, image, userData[0].content, volumes])}`);
