@@ -50,7 +50,7 @@ export function planVolumes(current: CurrentVolumes, wanted: WantedVolumes): Vol
   );
 
   const refusals = matches.flatMap((match) => entryRefusals(match, current.volumes, wanted.zone));
-  const devices = assignDevices(matches, attached, leaving, refusals);
+  const devices = assignDevices(matches, current, leaving, refusals);
   const volumes = matches.flatMap((match, index) => (devices[index] ? planVolume(match, devices[index], current) : []));
   const warnings = volumes.flatMap(driftWarnings);
 
@@ -143,10 +143,11 @@ function detachFirst(cause: string, { volumeId }: Attachment, state?: string): R
 /** A key keeps its device for life. A new key gets the first free one. */
 function assignDevices(
   matches: readonly Match[],
-  attached: readonly Attachment[],
+  { volumes: recorded, instance }: CurrentVolumes,
   leaving: readonly Attachment[],
   refusals: Refusal[],
 ): (string | undefined)[] {
+  const attached = instance?.attachments ?? [];
   const owners = new Map<string, string>();
   const chosen = matches.map(({ volume, kept, earlier }) => {
     const id = kept?.id ?? volume.volumeId;
@@ -167,7 +168,9 @@ function assignDevices(
     return device;
   });
 
-  const taken = new Set([...owners.keys(), ...attached.map(({ device }) => slotOf(device))]);
+  // A volume that is not attached here may be with the old instance, and come back when the edit is undone.
+  const others = [...attached, ...recorded.filter(({ live }) => live)];
+  const taken = new Set([...owners.keys(), ...others.map(({ device }) => slotOf(device))]);
   return matches.map(({ volume }, index) => {
     const device = chosen[index] ?? freeDevice(taken);
     if (device) taken.add(slotOf(device));

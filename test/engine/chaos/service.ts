@@ -24,7 +24,8 @@ export function watchService(world) {
 
     /** Call after each `up`, once the agents have done all that they can. Gives the commands, if it printed any. */
     async check(run, { wasCutShort, followsCommands }) {
-      mayBeDown ||= /is deleted first|predecessor-has-volumes/.test(run.output);
+      // A run that is killed prints only the first line of each message.
+      mayBeDown ||= run.diagnostics.some(({ message }) => /is deleted first|predecessor-has-volumes/.test(message));
       const [, id, commands] = [...run.output.matchAll(COMMANDS)].at(-1) ?? [];
       if (await server()) {
         mayBeDown = world.hasLostInstance = false;

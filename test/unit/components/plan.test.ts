@@ -234,3 +234,11 @@ describe("the plan for volumes", () => {
     );
   });
 });
+
+describe("the device of a new volume", () => {
+  it("is not that of a volume which a failed replacement has left with the old instance", () => {
+    const leaving = recorded("old", "/dev/sdg", { onDelete: "delete" });
+    const planned = plan([data, leaving], { data: atData, logs: ten }, { attached: [], replacesInstance: true });
+    assert.deepEqual(devices(planned), { data: "/dev/sdf", logs: "/dev/sdh" });
+  });
+});
