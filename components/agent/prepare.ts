@@ -83,7 +83,8 @@ function storeSecrets(host: Host) {
   const version = new aws.secretsmanager.SecretVersion(
     names.secretVersion,
     { secretId: arn, secretString: json },
-    { parent },
+    // A version cannot be deleted. The provider only removes the labels in the state, and fails if they have moved on.
+    { parent, retainOnDelete: true },
   );
   return { arn, version };
 }

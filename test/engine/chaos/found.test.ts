@@ -49,6 +49,17 @@ const HANDING_OVER = {
     { ...refused("PutParameter", edit("userData", 0, 1)), continuesOnError: true },
     edit("userData", 0, 2),
   ],
+  "a version of the secrets that a refresh saw as the previous one is let go": [
+    edit("secret", 0, 1),
+    {
+      edits: [
+        ["userData", 0, 1],
+        ["secret", 0, 2],
+      ],
+      fate: { boot: "late" },
+    },
+    { first: "refresh", edits: [["secret", 0, 3]] },
+  ],
 };
 
 describe("failures at the worst moment", () => {
