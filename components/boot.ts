@@ -3,8 +3,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { type ConnectArgs, connectAgent } from "./agent/connect";
 import type { PreparedAgent } from "./agent/prepare";
 import type { CheckedHost } from "./arguments/check";
-import type { Protection } from "./child-names";
-import { createDestroyGuard } from "./destroy-guard";
+import { createDestroyGuard, protectsAnything } from "./destroy-guard";
 import { withAftermath } from "./hand-over/failure";
 import { confirmLetGo, keepPredecessors, noVerdict } from "./hand-over/predecessors";
 import { createRecoveryAlarm } from "./instance/alarm";
@@ -92,7 +91,7 @@ async function tieToInstance(host: CheckedHost, plan: Plan, children: Children, 
     const all = [...settings(), ...children.others, ...rest].filter((child) => child !== undefined);
     return resolved(createDestroyGuard(host, plan.protection, all).urn);
   };
-  if (!early) await awaitTakeOver(host, verdict, () => (isProtected(plan.protection) ? undefined : guard([])));
+  if (!early) await awaitTakeOver(host, verdict, () => (protectsAnything(plan.protection) ? undefined : guard([])));
   const { association, alarm } = early ?? connect();
   const attachments = attachVolumes(host, volumes, instance, settings());
   const [boot, tags] = await Promise.allSettled([
@@ -147,8 +146,4 @@ async function awaitTakeOver(host: CheckedHost, verdict: Promise<unknown>, liftG
     await liftGuard();
     throw error;
   }
-}
-
-function isProtected({ volumes, instance }: Protection): boolean {
-  return volumes || instance;
 }

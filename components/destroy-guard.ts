@@ -4,6 +4,10 @@ import type { Component } from "./refusal";
 
 const EVERY_PROTECTION = [true, false].flatMap((volumes) => [true, false].map((instance) => ({ volumes, instance })));
 
+export function protectsAnything({ volumes, instance }: Protection): boolean {
+  return volumes || instance;
+}
+
 /**
  * Without a preview, `destroy` would reach what is protected last, with the rest of the host already gone. This empty
  * child depends on all the others, so `destroy` reaches it first. It stays when nothing is protected, since taking a
@@ -19,7 +23,7 @@ export function createDestroyGuard(
   const options = {
     parent,
     dependsOn,
-    protect: protection.volumes || protection.instance || undefined,
+    protect: protectsAnything(protection) || undefined,
     aliases: otherNames.map((other) => ({ name: other })),
   };
   return new pulumi.ComponentResource(GUARD_TYPE, guard(protection), {}, options);

@@ -3,6 +3,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { childNames } from "../child-names";
 import { type HandOver, handOverStatements } from "../hand-over/rights";
 import { detachStatements, policyDocument } from "../iam/policy";
+import { keepingOld } from "../iam/role";
 import type { Component } from "../refusal";
 import { isProtected } from "../sdk/state";
 import type { CreatedVolume } from "../volumes/create";
@@ -50,7 +51,7 @@ export function grantVolumeAccess(
   const protectedOthers = isProtected(parent) ? others : [];
   return [
     grant(names.volumePolicy, volumes, {
-      replaceOnChanges: isVolumeLeaving ? ["policy"] : [],
+      ...keepingOld(isVolumeLeaving),
       // A preview could only show the old instance's rights turning into an unknown value.
       hideDiffs: isKnownInstance ? [] : ["policy"],
       aliases: first ? [{ name: formerName(first) }] : [],
